@@ -28,7 +28,7 @@ public final class Types {
 
     private static final String STANDARD_PACKAGE = "org.apache.nifi.processors.standard.";
     private static final String NIFI_VERSION = "2.3.0";
-    private static final String PRODUCT_VERSION = "0.1.0";
+    private static final String PRODUCT_VERSION = "0.2.0";
 
     private Types() {}
 

@@ -30,7 +30,7 @@ class CanvasTest extends SystemTest {
         String usageUrl = flow.canvasUrl()
                 .replaceFirst(
                         "#.*",
-                        "#/documentation/Processor/nifi.kafka.actions/nifi-kafka-actions-nar/0.1.0/"
+                        "#/documentation/Processor/nifi.kafka.actions/nifi-kafka-actions-nar/0.2.0/"
                                 + Types.CONSUME_EVENTS);
 
         assertShows(
