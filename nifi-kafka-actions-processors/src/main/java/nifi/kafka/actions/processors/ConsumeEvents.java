@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.service.EventSource;
 import nifi.kafka.actions.session.Event;
@@ -154,15 +153,7 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
     /** A source that returns at once makes NiFi spin, and one that yields sleeps for a second. */
     private static final Duration WAIT = Duration.ofMillis(100);
 
-    /** The first trigger waits out the joining of the group, or Run Once would never emit anything. */
-    private static final int FIRST_WAITS = 30;
-
-    private record Run(
-            EventSource source,
-            Format format,
-            EventAttributes attributes,
-            boolean primaryOnly,
-            AtomicBoolean triggered) {}
+    private record Run(EventSource source, Format format, EventAttributes attributes, boolean primaryOnly) {}
 
     private volatile @Nullable Run run;
     private volatile @Nullable String outputFormat;
@@ -207,8 +198,7 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
                                 () -> !primaryOnly || !node.isConfiguredForClustering() || node.isPrimary()),
                 OutputProperties.format(context, getLogger()),
                 OutputProperties.attributes(context),
-                primaryOnly,
-                new AtomicBoolean());
+                primaryOnly);
     }
 
     /** Not on stopping, which Terminate skips. */
@@ -237,7 +227,7 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
     @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
         Run current = Objects.requireNonNull(run);
-        Handout handout = take(current);
+        Handout handout = current.source().take(WAIT);
         if (handout == null) {
             return;
         }
@@ -265,16 +255,6 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
                 handout.rolledBack();
             }
         }
-    }
-
-    private @Nullable Handout take(Run current) {
-        Handout handout = current.source().take(WAIT);
-        for (int waits = current.triggered().getAndSet(true) ? 0 : FIRST_WAITS;
-                handout == null && waits > 0 && isScheduled();
-                waits--) {
-            handout = current.source().take(WAIT);
-        }
-        return handout;
     }
 
     private static void emit(

@@ -172,7 +172,7 @@ public class StandardKafkaSessionService extends AbstractControllerService
 
     @Override
     public List<PartitionStatus> readOffsets(String group, String topic, OptionalInt partition) {
-        return connection().session().readOffsets(group, topic, partition);
+        return connection().session().offsetReports().read(group, topic, partition);
     }
 
     @Override

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Supplier;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -39,7 +38,7 @@ public final class Clients {
 
     public Admin admin() {
         Map<String, Object> config = config(Map.of(), "admin");
-        return create(() -> Admin.create(config));
+        return NarClassLoader.call(() -> Admin.create(config));
     }
 
     /** A consumer that joins no group and commits nothing. */
@@ -76,7 +75,8 @@ public final class Clients {
                         ProducerConfig.MAX_BLOCK_MS_CONFIG, millis),
                 "dead-letters");
         config.put(ProducerConfig.ACKS_CONFIG, "all");
-        return create(() -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));
+        return NarClassLoader.call(
+                () -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));
     }
 
     /** A client id that no other client has. The user's own {@code client.id} is its prefix. */
@@ -115,18 +115,7 @@ public final class Clients {
     }
 
     private static KafkaConsumer<byte[], byte[]> consumer(Map<String, Object> config) {
-        return create(() -> new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
-    }
-
-    /** Kafka loads login modules and plug-ins through the thread's context class loader, which must be the NAR's. */
-    private static <T> T create(Supplier<T> constructor) {
-        Thread thread = Thread.currentThread();
-        ClassLoader before = thread.getContextClassLoader();
-        thread.setContextClassLoader(Clients.class.getClassLoader());
-        try {
-            return constructor.get();
-        } finally {
-            thread.setContextClassLoader(before);
-        }
+        return NarClassLoader.call(
+                () -> new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
     }
 }

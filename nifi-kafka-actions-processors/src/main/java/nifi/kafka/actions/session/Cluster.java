@@ -3,6 +3,7 @@ package nifi.kafka.actions.session;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -19,7 +20,27 @@ public interface Cluster {
                     .mapToObj(partition -> new TopicPartition(name, partition))
                     .toList();
         }
+
+        /** That one partition, or all if none is given. */
+        public List<TopicPartition> partitions(OptionalInt only) {
+            if (only.isEmpty()) {
+                return partitions();
+            }
+            if (only.getAsInt() >= partitionCount) {
+                throw new SessionException("Topic " + name + " has no partition " + only.getAsInt() + ": it has 0 to "
+                        + (partitionCount - 1) + ".");
+            }
+            return List.of(new TopicPartition(name, only.getAsInt()));
+        }
+
+        /** Whether what was stored under that topic id speaks of this topic. */
+        public boolean hasId(String storedId) {
+            return id.equals(storedId);
+        }
     }
+
+    /** Tells this cluster from others. Empty if the brokers give no id. */
+    String id();
 
     /** Without Kafka's internal topics. */
     Set<String> topicNames();

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -13,14 +14,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import nifi.kafka.actions.ledger.Range;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -54,6 +59,11 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
         } catch (InterruptedException interrupted) {
             throw new InterruptException(interrupted);
         }
+    }
+
+    @Override
+    public String id() {
+        return Objects.requireNonNullElse(await(admin().describeCluster().clusterId()), "");
     }
 
     @Override
@@ -119,5 +129,18 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     public void close() {
         admin.close();
         rereader.close();
+    }
+
+    /** Absent if the broker does not know the group. */
+    public Optional<Collection<MemberDescription>> members(String group) {
+        try {
+            return Optional.ofNullable(
+                            await(admin().describeConsumerGroups(List.of(group)).all())
+                                    .get(group))
+                    .filter(description -> description.groupState() != GroupState.DEAD)
+                    .map(ConsumerGroupDescription::members);
+        } catch (GroupIdNotFoundException unknown) {
+            return Optional.empty();
+        }
     }
 }

@@ -3,7 +3,9 @@ package nifi.kafka.actions.session;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import javax.security.auth.login.LoginException;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
@@ -25,6 +27,15 @@ public final class KafkaErrors {
             }
         }
         return message(chain.getLast());
+    }
+
+    /** Does the work, and turns a Kafka client's failure into a {@link SessionException}. */
+    public static <T> T explained(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (KafkaException failure) {
+            throw new SessionException(explain(failure), failure);
+        }
     }
 
     static boolean isOutage(Throwable failure) {

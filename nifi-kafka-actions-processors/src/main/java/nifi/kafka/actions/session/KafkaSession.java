@@ -4,8 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
-import org.apache.kafka.common.KafkaException;
 
 /** One service's connection to Kafka, from enabling to disabling. Thread-safe. Failures are {@link SessionException}s. */
 public final class KafkaSession implements AutoCloseable {
@@ -45,13 +43,13 @@ public final class KafkaSession implements AutoCloseable {
         return deadLetters.park(letters);
     }
 
-    public List<PartitionStatus> readOffsets(String group, String topic, OptionalInt partition) {
-        return explained(() -> offsets.read(group, topic, partition));
+    public OffsetReports offsetReports() {
+        return new OffsetReports(cluster, readers);
     }
 
     /** Returns the new positions by partition. */
     public Map<Integer, Long> resetOffsets(String group, String topic, OptionalInt partition, ResetTarget target) {
-        return explained(() -> offsets.reset(group, topic, partition, target));
+        return KafkaErrors.explained(() -> offsets.reset(group, topic, partition, target));
     }
 
     public Cluster cluster() {
@@ -70,13 +68,5 @@ public final class KafkaSession implements AutoCloseable {
             readers.close();
         }
         history.save();
-    }
-
-    private static <T> T explained(Supplier<T> work) {
-        try {
-            return work.get();
-        } catch (KafkaException failure) {
-            throw new SessionException(KafkaErrors.explain(failure), failure);
-        }
     }
 }

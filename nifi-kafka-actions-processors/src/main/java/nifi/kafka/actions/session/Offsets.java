@@ -1,8 +1,5 @@
 package nifi.kafka.actions.session;
 
-import java.time.Duration;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,22 +8,17 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import nifi.kafka.actions.ledger.Receipt;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and moves a group's offsets from outside its loop. The broker allows a move only while the group is empty. */
+/** Moves a group's offsets from outside its loop. The broker allows a move only while the group is empty. */
 final class Offsets {
     private final KafkaCluster cluster;
     private final Readers readers;
@@ -38,37 +30,11 @@ final class Offsets {
         this.history = history;
     }
 
-    List<PartitionStatus> read(String group, String topic, OptionalInt partition) {
-        List<TopicPartition> partitions = choose(cluster.describe(topic), partition);
-        Map<TopicPartition, OffsetAndMetadata> committed = cluster.committed(group);
-        if (committed.isEmpty() && members(group).isEmpty()) {
-            throw unknownGroup(group);
-        }
-        Map<TopicPartition, PartitionStatus.Open> open = new HashMap<>();
-        for (Member member : readers.members(group)) {
-            open.putAll(cluster.await(member.inspect(owned -> owned.stream()
-                    .filter(each -> each.id.topic().equals(topic))
-                    .collect(Collectors.toMap(each -> each.id, Offsets::open)))));
-        }
-        Map<TopicPartition, Long> earliest = cluster.earliest(partitions);
-        Map<TopicPartition, Long> latest = cluster.latest(partitions);
-        return partitions.stream()
-                .map(each -> new PartitionStatus(
-                        each.partition(),
-                        Stream.ofNullable(committed.get(each))
-                                .mapToLong(OffsetAndMetadata::offset)
-                                .findAny(),
-                        earliest.getOrDefault(each, 0L),
-                        latest.getOrDefault(each, 0L),
-                        Optional.ofNullable(open.get(each))))
-                .toList();
-    }
-
     /** Begins a new epoch at the target, so that no earlier receipt counts. Returns the positions by partition. */
     synchronized Map<Integer, Long> reset(String group, String name, OptionalInt partition, ResetTarget target) {
         Cluster.Topic topic = cluster.describe(name);
         Map<TopicPartition, Checkpoint> checkpoints = new HashMap<>();
-        resolve(choose(topic, partition), target)
+        resolve(topic.partitions(partition), target)
                 .forEach((each, offset) -> checkpoints.put(each, Starts.newEpoch(topic, offset)));
         refuseOtherMembers(group);
         readers.whileOutOf(group, () -> {
@@ -122,12 +88,12 @@ final class Offsets {
         private Outcome advance(Request.UpTo request, boolean joining) {
             Cluster.Topic topic = cluster.describe(place.topic());
             TopicPartition partition =
-                    choose(topic, OptionalInt.of(place.partition())).getFirst();
+                    topic.partitions(OptionalInt.of(place.partition())).getFirst();
             if (joining) {
                 return Outcome.UNDECIDED;
             }
             Map<TopicPartition, OffsetAndMetadata> committed = cluster.committed(place.group());
-            if (committed.isEmpty() && members(place.group()).isEmpty()) {
+            if (committed.isEmpty() && cluster.members(place.group()).isEmpty()) {
                 throw unknownGroup(place.group());
             }
             OffsetAndMetadata commit = committed.get(partition);
@@ -207,7 +173,7 @@ final class Offsets {
 
     private void refuseOtherMembers(String group) {
         Set<String> ours = readers.members(group).stream().map(Member::clientId).collect(Collectors.toSet());
-        List<String> others = members(group).orElse(List.of()).stream()
+        List<String> others = cluster.members(group).orElse(List.of()).stream()
                 .filter(member -> !ours.contains(member.clientId()))
                 .map(member -> member.clientId() + " at " + member.host())
                 .toList();
@@ -217,47 +183,11 @@ final class Offsets {
         }
     }
 
-    /** Absent if the broker does not know the group. */
-    private Optional<Collection<MemberDescription>> members(String group) {
-        try {
-            return Optional.ofNullable(cluster.await(cluster.admin()
-                                    .describeConsumerGroups(List.of(group))
-                                    .all())
-                            .get(group))
-                    .filter(description -> description.groupState() != GroupState.DEAD)
-                    .map(ConsumerGroupDescription::members);
-        } catch (GroupIdNotFoundException unknown) {
-            return Optional.empty();
-        }
-    }
-
-    private static List<TopicPartition> choose(Cluster.Topic topic, OptionalInt partition) {
-        if (partition.isEmpty()) {
-            return topic.partitions();
-        }
-        if (partition.getAsInt() >= topic.partitionCount()) {
-            throw new SessionException("Topic " + topic.name() + " has no partition " + partition.getAsInt()
-                    + ": it has 0 to " + (topic.partitionCount() - 1) + ".");
-        }
-        return List.of(new TopicPartition(topic.name(), partition.getAsInt()));
-    }
-
-    private static PartitionStatus.Open open(OwnedPartition partition) {
-        return new PartitionStatus.Open(
-                partition.deliveries.size(),
-                partition.deliveries.stream()
-                        .min(Comparator.comparingLong(delivery -> delivery.firstSentAt))
-                        .map(delivery -> new PartitionStatus.Oldest(
-                                delivery.range.first(),
-                                Duration.ofMillis(Clock.SYSTEM.millis() - delivery.firstSentAt),
-                                delivery.attempts)));
-    }
-
     private static Optional<Checkpoint> checkpointOf(@Nullable OffsetAndMetadata commit) {
         return commit == null ? Optional.empty() : CheckpointFormat.decode(commit.offset(), commit.metadata());
     }
 
-    private static SessionException unknownGroup(String group) {
+    static SessionException unknownGroup(String group) {
         return new SessionException("Kafka knows no group " + group + ". Check Consumer Group ID.");
     }
 }

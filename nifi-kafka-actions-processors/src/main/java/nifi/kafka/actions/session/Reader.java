@@ -1,6 +1,7 @@
 package nifi.kafka.actions.session;
 
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,9 @@ public final class Reader {
     /** A member that was killed keeps its partitions for Kafka's session timeout, 45 seconds by default. */
     private static final Duration JOINING = Duration.ofSeconds(60);
 
+    private static final Duration FIRST_FETCH = Duration.ofSeconds(3);
+
+    private final AtomicBoolean asked = new AtomicBoolean();
     private final Subscription subscription;
     private final Timing timing;
     private final BooleanSupplier mayJoin;
@@ -33,8 +37,17 @@ public final class Reader {
         member = lingering;
     }
 
-    /** The next events, or nothing after the wait. */
+    /** The next events, or nothing after the wait. The first call waits out the joining, or Run Once would emit nothing. */
     public @Nullable Handout take(Duration wait) throws InterruptedException {
+        long until = Clock.SYSTEM.millis() + (asked.getAndSet(true) ? 0 : FIRST_FETCH.toMillis());
+        Handout handout;
+        do {
+            handout = takeOnce(wait);
+        } while (handout == null && Clock.SYSTEM.millis() < until && !isStopped());
+        return handout;
+    }
+
+    private @Nullable Handout takeOnce(Duration wait) throws InterruptedException {
         Member joined = join();
         if (joined == null) {
             Thread.sleep(wait);

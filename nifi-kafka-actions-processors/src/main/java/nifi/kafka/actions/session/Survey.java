@@ -11,7 +11,6 @@ import java.util.function.Supplier;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import nifi.kafka.actions.ledger.Range;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /** What reconciliation may see of a {@link Cluster}, free of Kafka's types. Failures are {@link SessionException}s. */
@@ -29,12 +28,12 @@ public final class Survey {
     }
 
     public Cluster.Topic describe(String topic) {
-        return explained(() -> cluster.describe(topic));
+        return KafkaErrors.explained(() -> cluster.describe(topic));
     }
 
     /** Leaves out the topics that do not exist. */
     public Map<String, Cluster.Topic> describe(Set<String> topics) {
-        return explained(() -> cluster.describe(topics));
+        return KafkaErrors.explained(() -> cluster.describe(topics));
     }
 
     public Map<Log, Commit> commits(String group) {
@@ -48,7 +47,8 @@ public final class Survey {
     }
 
     public long earliest(Log log) {
-        return explained(() -> cluster.earliest(List.of(partition(log)))).getOrDefault(partition(log), 0L);
+        return KafkaErrors.explained(() -> cluster.earliest(List.of(partition(log))))
+                .getOrDefault(partition(log), 0L);
     }
 
     /** See {@link Cluster#latest}. */
@@ -58,7 +58,7 @@ public final class Survey {
 
     /** See {@link Cluster#read}. */
     public void read(Log log, Range range, Predicate<Event> visitor) {
-        explained(() -> {
+        KafkaErrors.explained(() -> {
             cluster.read(partition(log), List.of(range), visitor);
             return range;
         });
@@ -70,17 +70,9 @@ public final class Survey {
 
     private static <T, R> Map<Log, R> byLog(Supplier<Map<TopicPartition, T>> question, Function<T, R> convert) {
         Map<Log, R> answers = new HashMap<>();
-        explained(question)
+        KafkaErrors.explained(question)
                 .forEach((partition, answer) ->
                         answers.put(new Log(partition.topic(), partition.partition()), convert.apply(answer)));
         return answers;
-    }
-
-    private static <T> T explained(Supplier<T> work) {
-        try {
-            return work.get();
-        } catch (KafkaException failure) {
-            throw new SessionException(KafkaErrors.explain(failure), failure);
-        }
     }
 }

@@ -142,6 +142,11 @@ class ReconciliationTest {
         }
 
         @Override
+        public String id() {
+            return "cluster";
+        }
+
+        @Override
         public Set<String> topicNames() {
             return Set.of("events");
         }

@@ -134,6 +134,11 @@ final class FakeKafka implements Cluster {
     }
 
     @Override
+    public String id() {
+        return "cluster";
+    }
+
+    @Override
     public Set<String> topicNames() {
         return answer(Set.of(TOPIC));
     }
