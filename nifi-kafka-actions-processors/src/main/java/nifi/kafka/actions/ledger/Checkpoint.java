@@ -68,6 +68,10 @@ public record Checkpoint(
         return new Checkpoint(topicId, epoch, position, others, tally, horizon, roll, handover);
     }
 
+    public Checkpoint withTopicId(String other) {
+        return new Checkpoint(other, epoch, position, marks, tally, horizon, roll, handover);
+    }
+
     /** Whether committing this after the other would record any progress. */
     public boolean isNewsAfter(Checkpoint other) {
         return position != other.position

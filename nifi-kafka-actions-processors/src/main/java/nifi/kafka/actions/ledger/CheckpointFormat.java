@@ -1,48 +1,44 @@
 package nifi.kafka.actions.ledger;
 
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.util.Base64;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.LongSupplier;
 
 /**
- * A checkpoint as commit metadata: {@code nka1.<topic id>.<figures>.<marks>}.
+ * A checkpoint as commit metadata: {@code nka2.<topic id>.<figures>.<marks>}. Version 1 is read too.
  *
- * <p>The figures have a fixed width, so marks that fitted once fit always. They repeat the position: metadata that a
- * tool has copied to another offset is not ours any more.
+ * <p>The figures are padded with zeros to a fixed width, so marks that fitted once fit always. They repeat the position:
+ * metadata that a tool has copied to another offset is not ours any more. Further figures, and further sections after
+ * the marks, are passed over, so that a later release can add them.
  */
 public final class CheckpointFormat {
-    private static final String VERSION = "nka1";
-    private static final int FIELDS = 4;
-    private static final int FIGURE_BYTES = 11 * Long.BYTES + 2 * Integer.BYTES;
-
-    /** The most characters that a checkpoint without marks takes. */
+    /** The most characters that a checkpoint without marks takes, unless its offsets pass 2^45. */
     public static final int HEADER_LENGTH = 160;
+
+    private static final String VERSION = "nka2";
+    private static final int FIGURES_WIDTH = 128;
+    private static final int VERSION_1_BYTES = 96;
+    private static final int SECTIONS = 4;
 
     private CheckpointFormat() {}
 
     public static String encode(Checkpoint checkpoint) {
         Tally tally = checkpoint.tally();
-        Range removed = tally.removed().latest();
-        ByteBuffer figures = ByteBuffer.allocate(FIGURE_BYTES)
-                .putLong(checkpoint.epoch())
-                .putLong(checkpoint.position())
-                .putLong(tally.start())
-                .putLong(tally.events())
-                .putLong(tally.removed().count())
-                .putLong(removed == null ? 0 : removed.first())
-                .putLong(removed == null ? 0 : removed.next())
-                .putLong(checkpoint.horizon().next())
-                .putInt(checkpoint.horizon().leaderEpoch())
-                .putLong(checkpoint.roll().until())
-                .putLong(checkpoint.roll().events())
-                .putInt(checkpoint.handover().node())
-                .putLong(checkpoint.handover().until());
+        StringBuilder figures = new StringBuilder(FIGURES_WIDTH);
+        append(figures, checkpoint.epoch(), checkpoint.position(), tally.start(), tally.events(), tally.parked());
+        append(figures, tally.skipped());
+        append(figures, tally.removed());
+        append(figures, tally.undividedUntil().orElse(-1) + 1);
+        append(figures, checkpoint.horizon().next(), checkpoint.horizon().leaderEpoch() + 1L);
+        append(figures, checkpoint.roll().until(), checkpoint.roll().events());
+        append(figures, checkpoint.handover().node(), checkpoint.handover().until());
+        figures.repeat(Digits.ZERO, Math.max(0, FIGURES_WIDTH - figures.length()));
         return String.join(
-                ".",
-                VERSION,
-                checkpoint.topicId(),
-                Base64.getUrlEncoder().encodeToString(figures.array()),
-                Marks.encode(checkpoint.position(), checkpoint.marks()));
+                ".", VERSION, checkpoint.topicId(), figures, Marks.encode(checkpoint.position(), checkpoint.marks()));
     }
 
     /** The checkpoint in the metadata of a commit, if we wrote it for that very offset. */
@@ -51,38 +47,93 @@ public final class CheckpointFormat {
     }
 
     public static Optional<Checkpoint> decode(String text) {
-        String[] fields = text.split("\\.", FIELDS);
-        if (fields.length != FIELDS || !VERSION.equals(fields[0])) {
-            return Optional.empty();
-        }
+        String[] section = text.split("\\.", SECTIONS + 1);
         try {
-            ByteBuffer figures = ByteBuffer.wrap(Base64.getUrlDecoder().decode(fields[2]));
-            return figures.remaining() == FIGURE_BYTES
-                    ? Optional.of(read(fields[1], figures, fields[3]))
-                    : Optional.empty();
+            return switch (section.length < SECTIONS ? "" : section[0]) {
+                case VERSION -> Optional.of(read(section[1], CharBuffer.wrap(section[2]), section[3]));
+                case "nka1" ->
+                    Optional.of(readVersion1(section[1], Base64.getUrlDecoder().decode(section[2]), section[3]));
+                default -> Optional.empty();
+            };
         } catch (IllegalArgumentException damaged) {
             return Optional.empty();
         }
     }
 
-    private static Checkpoint read(String topicId, ByteBuffer figures, String marks) {
-        long epoch = figures.getLong();
-        long position = figures.getLong();
+    private static void append(StringBuilder figures, long... numbers) {
+        for (long number : numbers) {
+            Digits.append(figures, number);
+        }
+    }
+
+    private static void append(StringBuilder figures, Tally.Loss loss) {
+        Range latest = loss.latest();
+        append(figures, loss.count(), latest == null ? 0 : latest.first(), latest == null ? 0 : latest.size());
+    }
+
+    private static Checkpoint read(String topicId, CharBuffer figures, String marks) {
+        if (figures.length() < FIGURES_WIDTH) {
+            throw new IllegalArgumentException("The figures are cut short");
+        }
+        LongSupplier next = () -> Digits.read(figures);
+        long epoch = next.getAsLong();
+        long position = next.getAsLong();
         return new Checkpoint(
                 topicId,
                 epoch,
                 position,
                 Marks.decode(position, marks),
-                new Tally(figures.getLong(), figures.getLong(), readRemoved(figures)),
+                new Tally(
+                        next.getAsLong(),
+                        next.getAsLong(),
+                        next.getAsLong(),
+                        loss(next),
+                        loss(next),
+                        oneLess(next.getAsLong())),
+                new Checkpoint.Horizon(next.getAsLong(), (int) (next.getAsLong() - 1)),
+                new Checkpoint.Roll(next.getAsLong(), next.getAsLong()),
+                new Checkpoint.Handover((int) next.getAsLong(), next.getAsLong()));
+    }
+
+    private static Tally.Loss loss(LongSupplier next) {
+        long count = next.getAsLong();
+        long first = next.getAsLong();
+        long size = next.getAsLong();
+        return new Tally.Loss(count, size == 0 ? null : new Range(first, first + size));
+    }
+
+    private static OptionalLong oneLess(long figure) {
+        return figure == 0 ? OptionalLong.empty() : OptionalLong.of(figure - 1);
+    }
+
+    private static Checkpoint readVersion1(String topicId, byte[] bytes, String markText) {
+        if (bytes.length != VERSION_1_BYTES) {
+            throw new IllegalArgumentException("The figures have another length");
+        }
+        ByteBuffer figures = ByteBuffer.wrap(bytes);
+        long epoch = figures.getLong();
+        long position = figures.getLong();
+        List<Range> marks = Marks.decode(position, markText);
+        long start = figures.getLong();
+        long events = figures.getLong();
+        long removed = figures.getLong();
+        long removedFirst = figures.getLong();
+        long removedNext = figures.getLong();
+        Tally tally = new Tally(
+                start,
+                events,
+                0,
+                Tally.Loss.NONE,
+                new Tally.Loss(removed, removedNext == 0 ? null : new Range(removedFirst, removedNext)),
+                OptionalLong.of(marks.isEmpty() ? position : marks.getLast().next()));
+        return new Checkpoint(
+                topicId,
+                epoch,
+                position,
+                marks,
+                tally,
                 new Checkpoint.Horizon(figures.getLong(), figures.getInt()),
                 new Checkpoint.Roll(figures.getLong(), figures.getLong()),
                 new Checkpoint.Handover(figures.getInt(), figures.getLong()));
-    }
-
-    private static Tally.Removed readRemoved(ByteBuffer figures) {
-        long count = figures.getLong();
-        long first = figures.getLong();
-        long next = figures.getLong();
-        return new Tally.Removed(count, next == 0 ? null : new Range(first, next));
     }
 }

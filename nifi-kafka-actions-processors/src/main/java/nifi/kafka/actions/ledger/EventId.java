@@ -1,5 +1,6 @@
 package nifi.kafka.actions.ledger;
 
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -7,9 +8,22 @@ import java.util.regex.Pattern;
 /**
  * The identity of an event: {@code <topic id>:<partition>:<offset>:<leader epoch>}. The topic id sets it apart from an
  * event of a recreated topic, and the leader epoch from one that took its offset after a truncation.
+ *
+ * @param time empty, or under a {@linkplain TopicIds#isDerived derived} topic id, which cannot do that, a fifth part: the
+ *     event's timestamp in base 36
  */
-public record EventId(String topicId, int partition, long offset, int leaderEpoch) {
-    private static final Pattern FORM = Pattern.compile("([\\w-]{1,64}):(\\d{1,9}):(\\d{1,18}):(-1|\\d{1,9})");
+public record EventId(String topicId, int partition, long offset, int leaderEpoch, String time) {
+    private static final Pattern FORM =
+            Pattern.compile("([\\w-]{1,64}):(\\d{1,9}):(\\d{1,18}):(-1|\\d{1,9})(?::(-?[0-9a-z]{1,13}))?");
+
+    public static EventId of(String topicId, int partition, long offset, int leaderEpoch, long timestamp) {
+        return new EventId(
+                topicId,
+                partition,
+                offset,
+                leaderEpoch,
+                TopicIds.isDerived(topicId) ? Long.toString(timestamp, Character.MAX_RADIX) : "");
+    }
 
     public static Optional<EventId> parse(String text) {
         Matcher id = FORM.matcher(text);
@@ -20,11 +34,17 @@ public record EventId(String topicId, int partition, long offset, int leaderEpoc
                 id.group(1),
                 Integer.parseInt(id.group(2)),
                 Long.parseLong(id.group(3)),
-                Integer.parseInt(id.group(4))));
+                Integer.parseInt(id.group(4)),
+                Objects.requireNonNullElse(id.group(5), "")));
+    }
+
+    /** Whether both ids hold a time, and it shows that they are of different events. */
+    public boolean isFromOtherTimeThan(EventId other) {
+        return !time.isEmpty() && !other.time.isEmpty() && !time.equals(other.time);
     }
 
     @Override
     public String toString() {
-        return topicId + ':' + partition + ':' + offset + ':' + leaderEpoch;
+        return topicId + ':' + partition + ':' + offset + ':' + leaderEpoch + (time.isEmpty() ? "" : ':' + time);
     }
 }

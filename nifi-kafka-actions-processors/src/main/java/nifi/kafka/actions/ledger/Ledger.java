@@ -18,11 +18,12 @@ public final class Ledger {
     private final Ranges done;
     private final RollCall rollCall;
     private final Recorded recorded;
+    private final Unprocessed unprocessed;
 
     private long next;
     private int leaderEpoch;
     private long polledEvents;
-    private Tally.Removed removed;
+    private Tally.Loss removed;
 
     /** How far the log is known, and the leader epoch there: see {@link Checkpoint.Horizon}. */
     private long horizon;
@@ -36,6 +37,7 @@ public final class Ledger {
         done = Ranges.of(origin.marks());
         rollCall = new RollCall(origin, done);
         recorded = new Recorded(origin);
+        unprocessed = new Unprocessed(origin.tally());
         next = origin.position();
         polledEvents = origin.tally().events();
         removed = origin.tally().removed();
@@ -49,6 +51,7 @@ public final class Ledger {
             return isOpen(offset);
         }
         rollCall.answer(next, offset);
+        unprocessed.noEventsIn(next, offset);
         boolean isOpen = !done.contains(offset);
         if (isOpen) {
             open.add(offset, eventLeaderEpoch, polledEvents);
@@ -68,6 +71,7 @@ public final class Ledger {
     public List<Range> readUpTo(long offset, int lastLeaderEpoch) {
         if (offset > next) {
             rollCall.pass(next, offset);
+            unprocessed.noEventsIn(next, offset);
             next = offset;
             leaderEpoch = lastLeaderEpoch;
             // A mark reaches over transaction markers, and a rewritten log can put events in their place.
@@ -100,6 +104,18 @@ public final class Ledger {
         finish(receipt.range());
     }
 
+    /** Notes that an event has a dead letter, which does not finish it. One that is done already counts once more. */
+    public void countAsParked(long offset) {
+        unprocessed.park(offset, isDone(Range.of(offset)));
+    }
+
+    /** Finishes everything below the offset, and counts what was not done as skipped. */
+    public void skipBelow(long offset) {
+        Range range = new Range(0, offset);
+        unprocessed.skip(open.within(range), offset > next ? done.missingFrom(new Range(next, offset)) : List.of());
+        finish(range);
+    }
+
     /**
      * Notes that the log no longer holds anything in the range, which must not start above what was read.
      *
@@ -107,7 +123,7 @@ public final class Ledger {
      */
     public List<Range> vanished(Range range) {
         List<Range> lost = new ArrayList<>(open.within(range));
-        long polledAndLost = size(lost);
+        long polledAndLost = Range.total(lost);
         polledEvents -= polledAndLost;
         open.close(range);
         open.uncount(range.next(), polledAndLost);
@@ -117,7 +133,7 @@ public final class Ledger {
             next = range.next();
             leaderEpoch = NO_LEADER_EPOCH;
         }
-        removed = removed.plus(size(lost), lost);
+        removed = removed.plus(Range.total(lost), lost);
         finish(range);
         return lost;
     }
@@ -218,7 +234,12 @@ public final class Ledger {
                 origin.epoch(),
                 position,
                 choice.marks(),
-                new Tally(origin.tally().start(), lowest == null ? polledEvents : lowest.eventsBelow, removed),
+                unprocessed.tally(
+                        position,
+                        choice.marks(),
+                        recorded,
+                        lowest == null ? polledEvents : lowest.eventsBelow,
+                        removed),
                 new Checkpoint.Horizon(horizon, horizonEpoch),
                 roll,
                 handover);
@@ -229,9 +250,5 @@ public final class Ledger {
             horizon = offset;
             horizonEpoch = eventLeaderEpoch;
         }
-    }
-
-    private static long size(List<Range> ranges) {
-        return ranges.stream().mapToLong(Range::size).sum();
     }
 }

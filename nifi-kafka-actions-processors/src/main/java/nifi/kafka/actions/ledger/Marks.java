@@ -7,14 +7,10 @@ import java.util.List;
 /**
  * The text form of marks, and the choice of those that fit.
  *
- * <p>Each mark is two numbers: its distance from the end of the one before (or from the position), and its size. A
- * number is written five bits to a character, lowest first; the upper half of the alphabet says that more follow.
+ * <p>Each mark is two numbers: its distance from the end of the one before (or from the position), and its size.
  */
 public final class Marks {
-    private static final String ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    private static final int BITS = 5;
-    private static final int MORE = 1 << BITS;
-    private static final int MAX_SHIFT = 60;
+
     private static final int SHORTEST_MARK = 2;
 
     /** Marks to send, and whether they are all that is done. */
@@ -62,8 +58,8 @@ public final class Marks {
         StringBuilder text = new StringBuilder();
         long previous = position;
         for (Range mark : marks) {
-            append(text, mark.first() - previous);
-            append(text, mark.size());
+            Digits.append(text, mark.first() - previous);
+            Digits.append(text, mark.size());
             previous = mark.next();
         }
         return text.toString();
@@ -76,33 +72,10 @@ public final class Marks {
         long previous = position;
         while (rest.hasRemaining()) {
             // A sum that overflows is negative, which Range refuses.
-            long first = previous + read(rest);
-            previous = first + read(rest);
+            long first = previous + Digits.read(rest);
+            previous = first + Digits.read(rest);
             marks.add(new Range(first, previous));
         }
         return marks;
-    }
-
-    private static void append(StringBuilder text, long number) {
-        long rest = number;
-        for (; rest >= MORE; rest >>>= BITS) {
-            text.append(ALPHABET.charAt(MORE + (int) (rest % MORE)));
-        }
-        text.append(ALPHABET.charAt((int) rest));
-    }
-
-    private static long read(CharBuffer text) {
-        long number = 0;
-        for (int shift = 0; shift <= MAX_SHIFT && text.hasRemaining(); shift += BITS) {
-            int digit = ALPHABET.indexOf(text.get());
-            number |= (long) (digit % MORE) << shift;
-            if (digit < 0 || number < 0) {
-                break;
-            }
-            if (digit < MORE) {
-                return number;
-            }
-        }
-        throw new IllegalArgumentException("The marks are damaged");
     }
 }

@@ -1,5 +1,7 @@
 package nifi.kafka.actions.ledger;
 
+import java.util.List;
+
 /** The offsets from {@code first} up to, and not including, {@code next}. Never empty. */
 public record Range(long first, long next) {
     public Range {
@@ -14,6 +16,11 @@ public record Range(long first, long next) {
 
     public static Range through(long first, long last) {
         return new Range(first, last + 1);
+    }
+
+    /** How many offsets the ranges hold together. They must not overlap. */
+    public static long total(List<Range> ranges) {
+        return ranges.stream().mapToLong(Range::size).sum();
     }
 
     public long last() {

@@ -38,6 +38,11 @@ public final class Ranges {
         }
     }
 
+    /** Removes one of the ranges that {@link #stream} gives. */
+    void removeWhole(Range range) {
+        byFirst.remove(range.first(), range);
+    }
+
     public boolean contains(long offset) {
         Range below = floor(offset);
         return below != null && below.contains(offset);

@@ -33,8 +33,10 @@ public record Receipt(
      * Where a delivery came from.
      *
      * @param node the service, on one NiFi node, that issued the receipt
+     * @param doneOnRead whether the events are done once NiFi has them, so that they will not come again
      */
-    public record Source(String group, String topic, int partition, String topicId, long epoch, int node) {}
+    public record Source(
+            String group, String topic, int partition, String topicId, long epoch, int node, boolean doneOnRead) {}
 
     /**
      * How often the events have come.
@@ -51,9 +53,9 @@ public record Receipt(
         return new Receipt(serial, source, range, leaderEpoch, events, records, attempt, other);
     }
 
-    /** The identity of the last event, which is the only one unless this is a batch. */
+    /** The identity of the last event, as far as a receipt tells it: without the time. */
     public EventId lastEventId() {
-        return new EventId(source.topicId(), source.partition(), range.last(), leaderEpoch);
+        return new EventId(source.topicId(), source.partition(), range.last(), leaderEpoch, "");
     }
 
     public String encode() {

@@ -40,6 +40,7 @@ final class ReceiptFormat {
                 + attempt.failures()
                 + SEPARATOR
                 + (attempt.isolated() ? "i" : "")
+                + (source.doneOnRead() ? "r" : "")
                 + letter(receipt.state())
                 + SEPARATOR
                 + Long.toString(receipt.serial(), RADIX)
@@ -70,7 +71,8 @@ final class ReceiptFormat {
                             Integer.parseInt(field[3]),
                             field[13],
                             Long.parseLong(field[14], RADIX),
-                            Integer.parseInt(field[15], RADIX)),
+                            Integer.parseInt(field[15], RADIX),
+                            field[11].contains("r")),
                     Range.through(Long.parseLong(field[4]), Long.parseLong(field[5])),
                     Integer.parseInt(field[6]),
                     Integer.parseInt(field[7]),

@@ -10,7 +10,7 @@ public final class Recorded {
     /** The marks of the last commit sent. It may yet be confirmed, so the next one has to include them. */
     private List<Range> promised;
 
-    Recorded(Checkpoint origin) {
+    public Recorded(Checkpoint origin) {
         confirmed = origin;
         confirmedMarks = Ranges.of(origin.marks());
         promised = origin.marks();

@@ -1,11 +1,14 @@
 package nifi.kafka.actions.processors;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.session.Outcome;
@@ -263,7 +266,8 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
                     first,
                     last,
                     events,
-                    countParts ? PartReader.read(flowFile, 1, events.orElse(1), 0) : Part.WHOLE);
+                    countParts ? PartReader.read(flowFile, 1, events.orElse(1), 0) : Part.WHOLE,
+                    descent(flowFile));
         } catch (BadInput bad) {
             throw new BadInput(bad.reason() + " " + Receipts.LOST);
         }
@@ -282,11 +286,27 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
                 Inputs.topic(TOPIC.getName(), evaluate(context, TOPIC, flowFile)),
                 Inputs.partition(PARTITION.getName(), evaluate(context, PARTITION, flowFile)));
         long offset = Inputs.offset(OFFSET.getName(), evaluate(context, OFFSET, flowFile));
-        Receipt highest = receipts.stream()
+        List<Receipt> own = receipts.stream()
                 .filter(receipt -> Place.of(receipt).equals(place))
-                .max(Comparator.comparingLong(receipt -> receipt.range().next()))
-                .orElse(null);
-        return new Request.UpTo(place, offset, highest);
+                .sorted(Comparator.comparingLong(receipt -> receipt.range().next()))
+                .toList();
+        // A FlowFile that is not from this topic only carries a command, and its age says nothing.
+        boolean isFromTopic = place.topic().equals(flowFile.getAttribute(Attributes.TOPIC))
+                && flowFile.getAttribute(Attributes.ATTEMPT) != null;
+        return new Request.UpTo(
+                place,
+                offset,
+                own,
+                isFromTopic ? descent(flowFile) : new Request.Descent(Optional.empty(), Duration.ZERO));
+    }
+
+    private static Request.Descent descent(FlowFile flowFile) {
+        boolean isReplay = flowFile.getAttribute(Attributes.ORIGINAL_TOPIC) != null;
+        return new Request.Descent(
+                Optional.ofNullable(flowFile.getAttribute(Attributes.EVENT_ID))
+                        .filter(id -> !isReplay)
+                        .flatMap(EventId::parse),
+                Duration.ofMillis(System.currentTimeMillis() - flowFile.getLineageStartDate()));
     }
 
     private static PropertyDescriptor upTo(String name, String attribute, String description) {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.service.KafkaSessionService;
@@ -95,11 +96,13 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
     static final Relationship FAILURE = new Relationship.Builder()
             .name("failure")
             .description(
-                    "The event was not parked and stays open. Send the FlowFile here again, or let the event return after Redelivery Timeout.")
+                    "The event was not parked, or Kafka has not recorded that. Send the FlowFile here again, or let the event return after Redelivery Timeout.")
             .build();
 
     private static final int MAX_FLOWFILES = 1_000;
     private static final int MAX_SUBSTITUTE_BYTES = 64 << 20;
+
+    private final AtomicReference<String> lastWarning = new AtomicReference<>("");
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -121,6 +124,7 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
     public void onTrigger(ProcessContext context, ProcessSession session) {
         KafkaSessionService service = service(context);
         Answers answers = new Answers();
+        Answers permits = new Answers();
         Map<FlowFile, Letter> letters = new LinkedHashMap<>();
         for (FlowFile flowFile : session.get(MAX_FLOWFILES)) {
             try {
@@ -130,15 +134,32 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
                 } else {
                     Receipt receipt = Receipts.requireUnspent(receipts).getFirst();
                     if (receipt.state() == Receipt.State.PARKED) {
-                        answers.ask(flowFile, List.of(new Request.Parked(receipt)));
+                        answers.ask(flowFile, List.of(new Request.Parked(receipt, false)));
                     } else {
                         letters.put(flowFile, letter(context, session, flowFile, receipt));
+                        // An event that is done on reading never comes again, so it is parked wherever its FlowFile is.
+                        if (!receipt.source().doneOnRead()) {
+                            permits.ask(flowFile, List.of(new Request.MayPark(receipt)));
+                        }
                     }
                 }
             } catch (BadInput bad) {
                 answers.refuse(flowFile, bad.reason());
             }
         }
+        List<Answers.Answer> refusals = permits.submit(service, this::isScheduled).stream()
+                .filter(permit -> permit.outcome().status() != Outcome.Status.DONE)
+                .toList();
+        refusals.forEach(refusal -> letters.remove(refusal.flowFile()));
+        route(session, refusals);
+        park(service, session, letters, answers);
+        route(session, answers.submit(service, this::isScheduled));
+    }
+
+    /** Writes the letters, and asks for the events of those that were written to be finished. */
+    private void park(
+            KafkaSessionService service, ProcessSession session, Map<FlowFile, Letter> letters, Answers answers) {
+
         Iterator<Parking> parkings = service.park(List.copyOf(letters.values())).iterator();
         letters.forEach((flowFile, letter) -> {
             switch (parkings.next()) {
@@ -151,12 +172,14 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
                                     Attributes.DEAD_LETTER_ID, written.id(),
                                     Attributes.DEAD_LETTER_SUBSTITUTE, Boolean.toString(written.substitute())));
                     session.getProvenanceReporter().send(parked, service.transitUri(letter.deadLetterTopic()));
-                    count(session, "Events Parked", 1);
-                    answers.ask(parked, List.of(new Request.Parked(letter.receipt())));
+                    count(session, "Events Parked", written.isNew() ? 1 : 0);
+                    written.weakness()
+                            .filter(weakness -> !weakness.equals(lastWarning.getAndSet(weakness)))
+                            .ifPresent(weakness -> getLogger().warn("{}", weakness));
+                    answers.ask(parked, List.of(new Request.Parked(letter.receipt(), written.isNew())));
                 }
             }
         });
-        route(session, answers.submit(service, this::isScheduled));
     }
 
     private void route(ProcessSession session, List<Answers.Answer> answers) {
@@ -165,7 +188,7 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
             Outcome outcome = answer.outcome();
             if (outcome.status() == Outcome.Status.UNDECIDED) {
                 session.transfer(answer.flowFile());
-            } else if (answer.requests().stream().anyMatch(Request.Parked.class::isInstance)) {
+            } else if (isParked(answer)) {
                 session.transfer(Answers.stamp(session, answer.flowFile(), outcome), SUCCESS);
             } else if (outcome.status() == Outcome.Status.FAILED) {
                 failures.add(outcome.reason());
@@ -175,6 +198,14 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
             }
         }
         reportFailures(failures);
+    }
+
+    /** A letter whose event could not be finished is no success, unless the event was done on reading. */
+    private static boolean isParked(Answers.Answer answer) {
+        return answer.requests().stream()
+                .anyMatch(request -> request instanceof Request.Parked parked
+                        && (answer.outcome().status() != Outcome.Status.FAILED
+                                || parked.receipt().source().doneOnRead()));
     }
 
     private static List<Request.Resend> isolate(List<Receipt> receipts) {
@@ -199,7 +230,7 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
                 receipt,
                 Inputs.topic(DEAD_LETTER_TOPIC.getName(), topic),
                 Objects.requireNonNullElse(evaluate(context, REASON, flowFile), ""),
-                eventId.toString(),
+                eventId,
                 () -> content(session, flowFile));
     }
 

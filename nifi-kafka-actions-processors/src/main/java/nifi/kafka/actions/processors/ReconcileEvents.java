@@ -72,8 +72,9 @@ import org.jspecify.annotations.Nullable;
             description = "The value for Clear Mismatch, or empty."),
     @WritesAttribute(
             attribute = ReportFormat.PREFIX + "*",
-            description = "The totals: source, expired, processed, dead.lettered, duplicated, unconfirmed, in.flight,"
-                    + " done.ahead, unread, removed, skipped, missing, unknown and cleared."),
+            description =
+                    "The totals: source, expired, processed, unverified, dead.lettered, duplicated, unconfirmed, in.flight,"
+                            + " done.ahead, unread, removed, skipped, missing, unknown and cleared."),
     @WritesAttribute(attribute = "mime.type", description = "application/json. The report replaces the content."),
     @WritesAttribute(attribute = Attributes.ERROR, description = "On failure: the reason.")
 })

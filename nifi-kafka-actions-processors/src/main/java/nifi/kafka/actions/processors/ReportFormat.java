@@ -75,8 +75,9 @@ record ReportFormat(Question question, Report report) {
                 .filter(loss -> report.totals().count(loss) > 0)
                 .map(loss -> report.totals().count(loss) + " " + words(loss, " "))
                 .collect(Collectors.joining(", "));
-        return "Group " + question.group() + " does not balance in topic " + question.topic() + ": " + losses
-                + ". The report lists the offsets.";
+        return "Group " + question.group() + " does not balance in topic " + question.topic() + ": " + losses + ". "
+                + report.notes().stream().map(note -> note + " ").collect(Collectors.joining())
+                + "The report lists the offsets that are known.";
     }
 
     private String result() {

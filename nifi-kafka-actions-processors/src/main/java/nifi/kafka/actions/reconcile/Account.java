@@ -39,6 +39,25 @@ final class Account {
         }
     }
 
+    long count(Figure figure) {
+        return counts.getOrDefault(figure, 0L);
+    }
+
+    boolean lists(Figure figure, long offset) {
+        return offsets.containsKey(figure) && listed(figure).contains(offset);
+    }
+
+    /** Takes back the loss of one event that is listed. */
+    void recover(Figure figure, long offset) {
+        add(figure, -1);
+        Ranges found = Ranges.of(List.of(Range.of(offset)));
+        offsets.put(
+                figure,
+                Ranges.of(listed(figure).stream()
+                        .flatMap(range -> found.missingFrom(range).stream())
+                        .toList()));
+    }
+
     void clearLosses() {
         for (Figure figure : Figure.values()) {
             if (figure.isLoss()) {

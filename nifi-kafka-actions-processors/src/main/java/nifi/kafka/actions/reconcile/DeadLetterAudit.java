@@ -7,9 +7,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.session.Cluster;
 import nifi.kafka.actions.session.DeadLetterHeaders;
+import nifi.kafka.actions.session.DeadLetterOrigin;
 import nifi.kafka.actions.session.Event;
 import nifi.kafka.actions.session.Survey;
 
@@ -17,18 +19,28 @@ import nifi.kafka.actions.session.Survey;
 final class DeadLetterAudit {
     private final Logs logs;
     private final Question question;
-    private final String sourceId;
+    private final Cluster.Topic source;
+    /** New letters of events that have been judged. */
+    private final List<DeadLetterOrigin> late = new ArrayList<>();
+
     private final List<PartitionAudit> partitions;
     private final Unplaced unplaced;
     private final Map<String, Progress.DeadLetterLog> known;
     private final List<Log> open = new ArrayList<>();
+    private long explainedLetters;
 
-    DeadLetterAudit(Logs logs, Question question, Progress saved, List<PartitionAudit> partitions, Unplaced unplaced) {
+    DeadLetterAudit(
+            Logs logs,
+            Question question,
+            Cluster.Topic source,
+            Progress saved,
+            List<PartitionAudit> partitions,
+            Unplaced unplaced) {
         this.logs = logs;
         this.question = question;
         this.partitions = partitions;
         this.unplaced = unplaced;
-        sourceId = saved.topicId();
+        this.source = source;
         known = new TreeMap<>(saved.deadLetters());
     }
 
@@ -39,7 +51,7 @@ final class DeadLetterAudit {
             String name = entry.getKey().substring(0, entry.getKey().indexOf('/'));
             Cluster.Topic topic = topics.get(name);
             boolean isGone = question.deadLetterTopics().contains(name)
-                    && (topic == null || !topic.id().equals(entry.getValue().topicId()));
+                    && (topic == null || !topic.hasId(entry.getValue().topicId()));
             if (isGone) {
                 reportDeleted(name, entry.getValue().held(), entry.getValue().oldest());
                 if (question.evidence() == Evidence.TALLY) {
@@ -55,12 +67,30 @@ final class DeadLetterAudit {
         // All old letters come first, so that a new one is known for a duplicate in whichever partition it lies.
         open.forEach(Log::readPending);
         open.forEach(Log::readNew);
+        late.forEach(letter -> partitions.get(letter.partition()).newLetter(letter));
         for (Cluster.Topic topic : topics.values()) {
             Map<Survey.Log, Long> starts = logs.survey().earliest(topic);
             open.stream()
                     .filter(log -> starts.containsKey(log.partition))
                     .forEach(log -> log.checkStart(starts.getOrDefault(log.partition, 0L)));
         }
+    }
+
+    /** Names the cause if the group has parked more events than the dead-letter topics hold. */
+    Optional<String> noteOnOwedLetters() {
+        long owed = owedLetters();
+        String topics = question.deadLetterTopics().stream()
+                .sorted()
+                .map(name -> name
+                        + (open.stream().anyMatch(log -> log.partition.topic().equals(name))
+                                ? ""
+                                : " (which does not exist)"))
+                .collect(Collectors.joining(", "));
+        return owed == 0
+                ? Optional.empty()
+                : Optional.of(
+                        "Parked events with no dead letter in " + topics + ": " + owed
+                                + ". Set Dead Letter Topic to all topics that the flow parks in. If it is right, the letters were deleted.");
     }
 
     /** Spares the next run the letters whose events have been judged. */
@@ -71,6 +101,10 @@ final class DeadLetterAudit {
     Map<String, Progress.DeadLetterLog> progress() {
         open.forEach(log -> known.put(key(log.partition), log.progress()));
         return new TreeMap<>(known);
+    }
+
+    private long owedLetters() {
+        return partitions.stream().mapToLong(PartitionAudit::owedLetters).sum();
     }
 
     private static String key(Survey.Log partition) {
@@ -116,22 +150,34 @@ final class DeadLetterAudit {
             letters(
                     pendingFrom,
                     seenBefore,
-                    letter -> partitions.get(letter.partition()).parked(letter.offset(), false));
+                    letter -> partitions.get(letter.partition()).oldLetter(letter.offset()));
         }
 
         void readNew() {
-            letters(seenBefore, end, letter -> {
-                partitions.get(letter.partition()).parked(letter.offset(), true);
-                hold(letter);
-            });
+            logs.readAll(
+                    partition,
+                    seenBefore,
+                    end,
+                    event -> origin(event).ifPresent(origin -> {
+                        PartitionAudit audit = partitions.get(origin.partition());
+                        if (audit.isPending(origin.offset())) {
+                            audit.newLetter(origin);
+                        } else {
+                            late.add(origin);
+                        }
+                        hold(new Progress.Letter(event.offset(), origin.partition(), origin.offset()));
+                    }));
         }
 
         void checkStart(long start) {
             long unseen = Math.min(start, end) - seenBefore;
             // With the sink's records, an event whose letter was never seen is found missing by name.
             if (unseen > 0 && question.evidence() == Evidence.TALLY) {
+                // Those that the tally misses are counted as missing.
+                long explained = Math.min(unseen, owedLetters() - explainedLetters);
+                explainedLetters += explained;
                 unplaced.unknown(
-                        unseen,
+                        unseen - explained,
                         "Offsets " + new Range(seenBefore, seenBefore + unseen) + " of " + key(partition)
                                 + " were deleted unseen, and may have been dead letters of this group.");
             }
@@ -173,12 +219,17 @@ final class DeadLetterAudit {
         }
 
         private Optional<Progress.Letter> letter(Event event) {
+            return origin(event)
+                    .map(origin -> new Progress.Letter(event.offset(), origin.partition(), origin.offset()));
+        }
+
+        private Optional<DeadLetterOrigin> origin(Event event) {
             return DeadLetterHeaders.read(partition.topic(), event.headers())
                     .filter(origin -> origin.group().equals(question.group())
-                            && origin.topicId().equals(sourceId)
+                            && origin.topic().equals(source.name())
+                            && source.hasId(origin.topicId())
                             && origin.partition() >= 0
-                            && origin.partition() < partitions.size())
-                    .map(origin -> new Progress.Letter(event.offset(), origin.partition(), origin.offset()));
+                            && origin.partition() < partitions.size());
         }
     }
 }

@@ -7,6 +7,8 @@ public enum Figure {
     /** Events of the window that left the log after they were done, and before they were reconciled. */
     EXPIRED,
     PROCESSED,
+    /** Those of the processed for which only a version 1 tally speaks, which cannot tell them from parked or skipped ones. */
+    UNVERIFIED,
     DEAD_LETTERED,
     /** Events that the evidence shows more than once. */
     DUPLICATED,
@@ -18,7 +20,7 @@ public enum Figure {
     UNREAD,
     /** Left the log before they were done. */
     REMOVED,
-    /** The position was moved over them. */
+    /** The position was moved over them, by a reset, another tool or Up To Offset. */
     SKIPPED,
     /** Committed, but neither processed nor parked. */
     MISSING,

@@ -35,6 +35,15 @@ final class Judge {
         if (verdict == Figure.MISSING && event.offset() >= provenUntil) {
             return false;
         }
+        if (verdict == Figure.MISSING && trail.mayHaveSkipped(event.offset())) {
+            // With keys as the evidence, the tally's count of skipped events is in the account already.
+            verdict = evidence == Evidence.EVENT_ID
+                    ? Figure.SKIPPED
+                    : account.lists(Figure.SKIPPED, event.offset()) ? Figure.PROCESSED : verdict;
+        }
+        if (verdict == Figure.PROCESSED && evidence == Evidence.TALLY && trail.isUndivided(event.offset())) {
+            account.add(Figure.UNVERIFIED, 1);
+        }
         account.add(Figure.SOURCE, 1);
         if (verdict.isLoss()) {
             account.lose(verdict, event.offset());
@@ -54,7 +63,7 @@ final class Judge {
         }
         Range hole = new Range(from, until);
         long letters = parked.within(hole).count();
-        long stored = witness.storedWithin(trail.partition().partition(), hole)
+        long stored = witness.storedWithin(trail, hole)
                 .filter(offset -> !parked.contains(offset))
                 .count();
         account.add(Figure.DEAD_LETTERED, letters);

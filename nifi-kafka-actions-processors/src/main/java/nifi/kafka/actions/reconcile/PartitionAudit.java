@@ -8,11 +8,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Ranges;
 import nifi.kafka.actions.ledger.Tally;
+import nifi.kafka.actions.session.DeadLetterOrigin;
 import nifi.kafka.actions.session.Event;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,9 @@ final class PartitionAudit {
     private final OffsetSet parked = new OffsetSet();
     private final List<Progress.Stretch> stretches = new ArrayList<>();
     private final Map<String, Long> removed = new HashMap<>();
+    private final Map<String, Long> skipped = new HashMap<>();
+    private final LetterCount letters;
+    private final Evidence evidence;
     private final Judge judge;
     private final long from;
 
@@ -41,7 +46,15 @@ final class PartitionAudit {
         Progress.Partition start = Objects.requireNonNullElseGet(
                 saved,
                 () -> new Progress.Partition(
-                        trail.origin(), trail.origin(), Ledger.NO_LEADER_EPOCH, null, null, Map.of(), Balance.EMPTY));
+                        trail.origin(),
+                        trail.origin(),
+                        Ledger.NO_LEADER_EPOCH,
+                        null,
+                        null,
+                        Map.of(),
+                        Map.of(),
+                        Map.of(),
+                        Balance.EMPTY));
         account = new Account(start.balance());
         // A window that is still empty follows a rewind to before its start.
         boolean isEmpty = start.until() == start.from();
@@ -50,6 +63,9 @@ final class PartitionAudit {
         leaderEpoch = start.leaderEpoch();
         count = start.count();
         removed.putAll(start.removed());
+        skipped.putAll(start.skipped());
+        letters = new LetterCount(trail.checkpoints(), start.parked());
+        evidence = question.evidence();
         trail.checkpoints().forEach(checkpoint -> stretches.add(Trail.stretch(checkpoint)));
 
         // After a rewind, what lay below the position that was seen is open again.
@@ -65,30 +81,56 @@ final class PartitionAudit {
         judge = new Judge(trail, question.evidence(), witness, account, parked, provenUntil);
     }
 
-    /** Enters what the group itself found removed since the last run. */
-    void takeRemovals() {
-        Map<String, Long> before = Map.copyOf(removed);
-        removed.clear();
-        for (Checkpoint checkpoint : trail.checkpoints()) {
-            String stretch = Trail.stretch(checkpoint).id();
-            Tally.Removed tallied = checkpoint.tally().removed();
-            long known = before.getOrDefault(stretch, 0L);
-            Range latest = tallied.latest();
-            if (latest != null) {
-                if (tallied.count() > known) {
-                    account.lose(Figure.REMOVED, tallied.count() - known, latest);
-                }
-                removed.put(stretch, Math.max(known, tallied.count()));
-            }
+    /** Enters what the group itself has counted as removed or skipped since the last run. */
+    void takeLosses() {
+        takeLosses(Figure.REMOVED, Tally::removed, removed);
+        // Event ids show which of the events that Up To Offset passed were processed all the same.
+        if (evidence != Evidence.EVENT_ID) {
+            account.add(Figure.PROCESSED, -takeLosses(Figure.SKIPPED, Tally::skipped, skipped));
         }
     }
 
-    /** Takes note of a dead letter. A new one for an event that was judged or parked before is a duplicate. */
-    void parked(long offset, boolean letterIsNew) {
-        boolean isFirst = isPending(offset) && parked.add(offset);
-        if (letterIsNew && !isFirst && offset >= from) {
+    /** Takes note of a dead letter that an earlier run has counted. */
+    void oldLetter(long offset) {
+        if (isPending(offset)) {
+            parked.add(offset);
+        }
+    }
+
+    /** Counts a dead letter. Those of events that have been judged must come after all others. */
+    void newLetter(DeadLetterOrigin letter) {
+        long offset = letter.offset();
+        boolean wasOwed = letters.found(letter);
+        if (offset < from || (isPending(offset) && parked.add(offset))) {
+            return;
+        }
+        if (!isPending(offset) && wasOwed && evidence == Evidence.TALLY) {
+            account.add(Figure.PROCESSED, -1);
+            account.add(Figure.DEAD_LETTERED, 1);
+        } else if (!isPending(offset) && wasOwed && account.lists(Figure.MISSING, offset)) {
+            account.recover(Figure.MISSING, offset);
+            account.add(Figure.DEAD_LETTERED, 1);
+        } else {
             account.add(Figure.DUPLICATED, 1);
         }
+    }
+
+    /** How many events the group has parked whose letters no run has found. */
+    long owedLetters() {
+        return letters.owed();
+    }
+
+    /** The balance with the owed letters, which are not kept in it: they may yet be found in another topic. */
+    Account accountWithOwedLetters() {
+        Account now = new Account(account.balance());
+        enterOwedLetters(now);
+        return now;
+    }
+
+    void clearLosses() {
+        enterOwedLetters(account);
+        letters.clear();
+        account.clearLosses();
     }
 
     boolean isPending(long offset) {
@@ -137,13 +179,23 @@ final class PartitionAudit {
     Optional<Progress.Partition> progress() {
         return trail.hasBegun() || until > from
                 ? Optional.of(new Progress.Partition(
-                        from, until, leaderEpoch, count, sighting, Map.copyOf(removed), account.balance()))
+                        from,
+                        until,
+                        leaderEpoch,
+                        count,
+                        sighting,
+                        Map.copyOf(removed),
+                        Map.copyOf(skipped),
+                        letters.progress(),
+                        account.balance()))
                 : Optional.empty();
     }
 
     /** The balance, with what lies above the window as it is now. At most so many events are read for that. */
     Report.Partition report(int maxEvents) {
-        Account now = new Account(account.balance());
+        Account now = accountWithOwedLetters();
+        // Skipped and parked events are taken from the processed at once, even if the window has not reached them.
+        now.add(Figure.PROCESSED, Math.max(0, -now.count(Figure.PROCESSED)));
         Ranges marks = trail.marks();
         long open = Math.max(until, trail.position());
         if (open < trail.earliest()) {
@@ -174,6 +226,37 @@ final class PartitionAudit {
                 trail.end(),
                 reached == trail.end(),
                 now.balance());
+    }
+
+    private void enterOwedLetters(Account into) {
+        if (evidence == Evidence.TALLY) {
+            into.add(Figure.MISSING, letters.owed());
+            into.add(Figure.PROCESSED, -letters.owed());
+        } else {
+            // The sink's records name such events as missing by themselves, if they can.
+            into.add(Figure.MISSING, Math.max(0, letters.owed() - into.count(Figure.MISSING)));
+        }
+    }
+
+    /** Returns how many are new. {@code entered} holds, by stretch, how many are in the balance. */
+    private long takeLosses(Figure figure, Function<Tally, Tally.Loss> kind, Map<String, Long> entered) {
+        Map<String, Long> before = Map.copyOf(entered);
+        entered.clear();
+        long more = 0;
+        for (Checkpoint checkpoint : trail.checkpoints()) {
+            String stretch = Trail.stretch(checkpoint).id();
+            Tally.Loss tallied = kind.apply(checkpoint.tally());
+            long known = before.getOrDefault(stretch, 0L);
+            Range latest = tallied.latest();
+            if (latest != null) {
+                if (tallied.count() > known) {
+                    account.lose(figure, tallied.count() - known, latest);
+                    more += tallied.count() - known;
+                }
+                entered.put(stretch, Math.max(known, tallied.count()));
+            }
+        }
+        return more;
     }
 
     private boolean hasUnjudged() {

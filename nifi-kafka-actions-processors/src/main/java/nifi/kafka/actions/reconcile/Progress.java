@@ -2,6 +2,7 @@ package nifi.kafka.actions.reconcile;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,8 @@ public record Progress(
      *
      * @param leaderEpoch of the last event judged
      * @param removed how much of each stretch's count of removed events is in the balance
+     * @param skipped the same for its count of skipped events
+     * @param parked by epoch
      */
     public record Partition(
             long from,
@@ -31,7 +34,24 @@ public record Progress(
             @Nullable Count count,
             @Nullable Sighting sighting,
             Map<String, Long> removed,
-            Balance balance) {}
+            Map<String, Long> skipped,
+            Map<Long, Parked> parked,
+            Balance balance) {
+        /** Version 1 has no {@code skipped} and no {@code parked}. */
+        public Partition {
+            skipped = Objects.requireNonNullElse(skipped, Map.of());
+            parked = Objects.requireNonNullElse(parked, Map.of());
+        }
+    }
+
+    /**
+     * The dead letters of one epoch.
+     *
+     * @param tallied how many the group says that it wrote
+     * @param found how many were read in the dead-letter topics
+     * @param cleared how many of the others an operator has cleared
+     */
+    public record Parked(long tallied, long found, long cleared) {}
 
     /**
      * Our own count of a stretch, to hold against its tally.

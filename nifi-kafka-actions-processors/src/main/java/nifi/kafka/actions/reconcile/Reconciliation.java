@@ -68,15 +68,14 @@ public final class Reconciliation {
             case KEY -> new SinkKeys(logs, sink, false);
             case HEX_KEY -> new SinkKeys(logs, sink, true);
         };
-        Progress saved = loaded.map(
-                        progress -> progress.topicId().equals(topicId) ? progress : recreated(progress, topic))
+        Progress saved = loaded.map(progress -> topic.hasId(progress.topicId()) ? progress : recreated(progress, topic))
                 .orElseGet(() -> new Progress(topic.id(), Map.of(), Map.of(), Balance.EMPTY, List.of()));
         for (Trail trail : trails) {
             Progress.Partition known = saved.partitions().get(trail.partition().partition());
             partitions.add(new PartitionAudit(logs, trail, question, witness, known));
         }
         unplaced = new Unplaced(saved);
-        deadLetters = new DeadLetterAudit(logs, question, saved, partitions, unplaced);
+        deadLetters = new DeadLetterAudit(logs, question, topic, saved, partitions, unplaced);
     }
 
     /**
@@ -118,13 +117,13 @@ public final class Reconciliation {
 
     private void clear(String id) {
         if (mismatchId().filter(id::equalsIgnoreCase).isPresent()) {
-            partitions.forEach(partition -> partition.account.clearLosses());
+            partitions.forEach(PartitionAudit::clearLosses);
             unplaced.clear();
         }
     }
 
     private void advance(Store store) {
-        partitions.forEach(PartitionAudit::takeRemovals);
+        partitions.forEach(PartitionAudit::takeLosses);
         deadLetters.read();
         for (PartitionAudit partition : partitions) {
             while (partition.hasWork()) {
@@ -156,7 +155,14 @@ public final class Reconciliation {
                 .toList();
         Account totals = new Account(unplaced.account.balance());
         reports.forEach(report -> report.balance().counts().forEach(totals::add));
-        return new Report(reports, totals.balance(), unplaced.notes(), mismatchId(), newEvents());
+        List<String> notes = new ArrayList<>(unplaced.notes());
+        deadLetters.noteOnOwedLetters().ifPresent(notes::add);
+        if (totals.count(Figure.UNVERIFIED) > 0) {
+            notes.add(
+                    "The unverified events were tallied by release 0.1.0, which did not count parked and skipped events apart. One among them that Up To Offset"
+                            + " passed, or whose dead letter was deleted before a run saw it, shows only with the sink's records as evidence.");
+        }
+        return new Report(reports, totals.balance(), notes, mismatchId(), newEvents());
     }
 
     private long newEvents() {
@@ -166,7 +172,7 @@ public final class Reconciliation {
     /** It changes with every further loss, so an id that was left in the property never clears what nobody has seen. */
     private Optional<String> mismatchId() {
         List<Account> accounts = Stream.concat(
-                        Stream.of(unplaced.account), partitions.stream().map(it -> it.account))
+                        Stream.of(unplaced.account), partitions.stream().map(PartitionAudit::accountWithOwedLetters))
                 .toList();
         String losses = IntStream.range(0, accounts.size())
                 .mapToObj(number -> {

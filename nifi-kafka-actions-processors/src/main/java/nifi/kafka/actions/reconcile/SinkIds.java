@@ -1,15 +1,21 @@
 package nifi.kafka.actions.reconcile;
 
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.TopicIds;
 import nifi.kafka.actions.session.Cluster;
 import nifi.kafka.actions.session.DeadLetterHeaders;
 import nifi.kafka.actions.session.Event;
 import nifi.kafka.actions.session.SessionException;
+import org.jspecify.annotations.Nullable;
 
 /** The event ids in a sink. */
 final class SinkIds implements Witness {
@@ -18,6 +24,10 @@ final class SinkIds implements Witness {
     private record Offsets(OffsetSet stored, OffsetSet repeated) {}
 
     private final Cluster.Topic topic;
+    private final Map<Integer, List<String>> topicIds = new HashMap<>();
+    /** The ids that hold a time, which alone tells them from those of a recreated topic. */
+    private @Nullable KeySet timed;
+
     private final Map<Log, Map<Integer, Offsets>> byLeaderEpoch = new HashMap<>();
 
     /** Passes over values that are no event ids, since others may write to the sink too, but not if all are such. */
@@ -34,20 +44,27 @@ final class SinkIds implements Witness {
     @Override
     public Word about(Trail trail, Event event) {
         // A replayed dead letter goes by the id of its original.
-        EventId id = DeadLetterHeaders.read(topic.name(), event.headers())
+        List<EventId> ids = DeadLetterHeaders.read(topic.name(), event.headers())
                 .flatMap(origin -> EventId.parse(origin.eventId()))
-                .orElseGet(() ->
-                        new EventId(topic.id(), trail.partition().partition(), event.offset(), event.leaderEpoch()));
-        Offsets offsets = epochs(id.topicId(), id.partition()).get(id.leaderEpoch());
-        if (offsets == null || !offsets.stored().contains(id.offset())) {
-            return event.value() == null ? Word.NONE : Word.ABSENT;
+                .map(List::of)
+                .orElseGet(() -> topicIds(trail)
+                        .map(topicId -> event.id(topicId, trail.partition().partition()))
+                        .toList());
+        for (EventId id : ids) {
+            Offsets offsets = epochs(id.topicId(), id.partition()).get(id.leaderEpoch());
+            if (offsets != null
+                    && offsets.stored().contains(id.offset())
+                    && (id.time().isEmpty() || (timed != null && timed.contains(bytes(id))))) {
+                return offsets.repeated().contains(id.offset()) ? Word.STORED_TWICE : Word.STORED;
+            }
         }
-        return offsets.repeated().contains(id.offset()) ? Word.STORED_TWICE : Word.STORED;
+        return event.value() == null ? Word.NONE : Word.ABSENT;
     }
 
     @Override
-    public LongStream storedWithin(int partition, Range range) {
-        return epochs(topic.id(), partition).values().stream()
+    public LongStream storedWithin(Trail trail, Range range) {
+        return topicIds(trail)
+                .flatMap(topicId -> epochs(topicId, trail.partition().partition()).values().stream())
                 .flatMapToLong(offsets -> offsets.stored().within(range));
     }
 
@@ -55,7 +72,28 @@ final class SinkIds implements Witness {
         return byLeaderEpoch.getOrDefault(new Log(topicId, partition), Map.of());
     }
 
+    /** The ids under which the partition's events may have gone out. */
+    private Stream<String> topicIds(Trail trail) {
+        return topicIds
+                .computeIfAbsent(
+                        trail.partition().partition(),
+                        partition -> Stream.of(
+                                        topic.id(), topic.derivedId(), trail.isUpgraded() ? TopicIds.NONE : topic.id())
+                                .distinct()
+                                .filter(id -> byLeaderEpoch.containsKey(new Log(id, partition)))
+                                .toList())
+                .stream();
+    }
+
+    private static byte[] bytes(EventId id) {
+        return id.toString().getBytes(StandardCharsets.UTF_8);
+    }
+
     private void add(EventId id) {
+        if (!id.time().isEmpty()) {
+            timed = Objects.requireNonNullElseGet(timed, KeySet::new);
+            timed.add(bytes(id));
+        }
         Offsets offsets = byLeaderEpoch
                 .computeIfAbsent(new Log(id.topicId(), id.partition()), log -> new HashMap<>())
                 .computeIfAbsent(id.leaderEpoch(), epoch -> new Offsets(new OffsetSet(), new OffsetSet()));

@@ -40,13 +40,13 @@ record Trail(
             Survey.Log partition = new Survey.Log(topic.name(), number);
             Optional<Survey.Commit> commit = Optional.ofNullable(commits.get(partition));
             Optional<Checkpoint> current = commit.flatMap(Survey.Commit::checkpoint);
-            if (current.isPresent() && !current.get().topicId().equals(topic.id())) {
+            if (current.isPresent() && !topic.hasId(current.get().topicId())) {
                 commit = Optional.empty();
                 current = Optional.empty();
             }
             Map<String, Checkpoint> byStretch = new LinkedHashMap<>();
             Stream.concat(stretches.getOrDefault(number, List.of()).stream(), current.stream())
-                    .filter(checkpoint -> checkpoint.topicId().equals(topic.id()))
+                    .filter(checkpoint -> topic.hasId(checkpoint.topicId()))
                     .forEach(checkpoint -> byStretch.put(stretch(checkpoint).id(), checkpoint));
             List<Checkpoint> known = List.copyOf(byStretch.values());
             long first = earliest.getOrDefault(partition, 0L);
@@ -76,6 +76,28 @@ record Trail(
     /** How far there is something to judge. A tool can commit an offset past the log's end. */
     long limit() {
         return Math.min(position, end);
+    }
+
+    /** Whether the offset lies within the latest stretch of events that Up To Offset passed. */
+    boolean mayHaveSkipped(long offset) {
+        return checkpoints.stream()
+                .map(it -> it.tally().skipped().latest())
+                .anyMatch(range -> range != null && range.contains(offset));
+    }
+
+    /** Whether a version 1 tally counted the event at the offset. */
+    boolean isUndivided(long offset) {
+        for (Checkpoint checkpoint : checkpoints.reversed()) {
+            if (checkpoint.tally().start() <= offset && offset < checkpoint.position()) {
+                return !checkpoint.tally().divides(offset);
+            }
+        }
+        return false;
+    }
+
+    /** Whether the group began here under format version 1. */
+    boolean isUpgraded() {
+        return checkpoints.stream().anyMatch(it -> it.tally().undividedUntil().isPresent());
     }
 
     Ranges marks() {

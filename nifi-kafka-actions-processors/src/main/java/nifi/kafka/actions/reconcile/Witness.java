@@ -21,7 +21,7 @@ interface Witness {
     Word about(Trail trail, Event event);
 
     /** The offsets in the range whose events are known to be stored, without a look at the log. */
-    default LongStream storedWithin(int partition, Range range) {
+    default LongStream storedWithin(Trail trail, Range range) {
         return LongStream.empty();
     }
 }

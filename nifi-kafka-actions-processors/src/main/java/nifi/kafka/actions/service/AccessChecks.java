@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import nifi.kafka.actions.ledger.TopicIds;
 import nifi.kafka.actions.session.DeadLetterTopics;
 import nifi.kafka.actions.session.KafkaCluster;
 import nifi.kafka.actions.session.SessionException;
@@ -41,7 +42,13 @@ final class AccessChecks {
         if (!problems.isEmpty()) {
             throw new SessionException(problems);
         }
-        return "Found " + String.join(", ", sources) + ".";
+        boolean hasNoIds =
+                cluster.describe(sources).values().stream().anyMatch(topic -> TopicIds.isDerived(topic.id()));
+        return "Found " + String.join(", ", sources) + "."
+                + (hasNoIds
+                        ? " The brokers give no topic ids, so event ids are made from the cluster's id, the topic's name and the event's timestamp."
+                                + " A topic that is recreated can go unnoticed: stop ConsumeEvents before you do that, and reset the group afterwards."
+                        : "");
     }
 
     String permissions(Needs.Source source) {
@@ -68,14 +75,19 @@ final class AccessChecks {
             missing.add("DescribeConfigs on topic " + topic);
         }
         requireNone(missing, "");
-        if (new DeadLetterTopics(cluster).check(topic, source.orElse(""))) {
+        DeadLetterTopics topics = new DeadLetterTopics(cluster);
+        if (topics.check(topic, source.orElse(""))) {
+            source.flatMap(name -> topics.weakness(topic, name)).ifPresent(weakness -> {
+                throw new SessionException(weakness);
+            });
             return topic + " exists, is not compacted, and may be written to.";
         }
-        if (permissions.deniesCreating(topic)) {
+        Optional<String> hiddenSource = source.filter(permissions::deniesDescribingConfigs);
+        // With no source to copy from, the topic itself stands in for one that does not exist.
+        if (permissions.deniesCreating(topic, hiddenSource.isPresent() ? topic : source.orElse(topic))) {
             missing.add("Create on topic " + topic);
         }
-        source.filter(permissions::deniesDescribingConfigs)
-                .ifPresent(name -> missing.add("DescribeConfigs on topic " + name));
+        hiddenSource.ifPresent(name -> missing.add("DescribeConfigs on topic " + name));
         requireNone(missing, "Topic " + topic + " does not exist. Create it, or let the first dead letter do so. ");
         return topic + " does not exist, and the first dead letter may create it.";
     }

@@ -1,15 +1,13 @@
 package nifi.kafka.actions.service;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import nifi.kafka.actions.session.DeadLetterTopics;
 import nifi.kafka.actions.session.KafkaCluster;
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.MemberToRemove;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
@@ -74,13 +72,9 @@ final class Permissions {
     }
 
     /** Throws if the cluster would refuse the topic for another reason, such as a policy. */
-    boolean deniesCreating(String topic) {
+    boolean deniesCreating(String topic, String source) {
         try {
-            cluster.await(cluster.admin()
-                    .createTopics(
-                            List.of(new NewTopic(topic, Optional.empty(), Optional.empty())),
-                            new CreateTopicsOptions().validateOnly(true))
-                    .all());
+            new DeadLetterTopics(cluster).create(topic, source, true);
             return false;
         } catch (AuthorizationException denied) {
             return true;

@@ -21,9 +21,7 @@ final class Alarms {
     }
 
     void raise(String problem, String message) {
-        long now = clock.millis();
-        raisedAt.values().removeIf(time -> now - time >= REPEAT_MILLIS);
-        if (raisedAt.putIfAbsent(problem, now) == null) {
+        if (isDue(problem)) {
             bulletins.error(message);
         }
     }
@@ -35,8 +33,29 @@ final class Alarms {
                 what + ": " + KafkaErrors.explain(cause) + " " + consequence);
     }
 
+    /** For a lasting state that may be intended. */
+    void warn(String problem, String message) {
+        if (isDue(problem)) {
+            bulletins.warn(message);
+        }
+    }
+
+    boolean isRaised(String problem) {
+        return clock.millis() - raisedAt.getOrDefault(problem, -REPEAT_MILLIS) < REPEAT_MILLIS;
+    }
+
+    boolean isAnyRaised() {
+        return !raisedAt.isEmpty();
+    }
+
     /** For things that happen once, and must each be told. */
     Bulletins bulletins() {
         return bulletins;
+    }
+
+    private boolean isDue(String problem) {
+        long now = clock.millis();
+        raisedAt.values().removeIf(time -> now - time >= REPEAT_MILLIS);
+        return raisedAt.putIfAbsent(problem, now) == null;
     }
 }

@@ -10,9 +10,12 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import nifi.kafka.actions.ledger.Ledger;
+import nifi.kafka.actions.ledger.TopicIds;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Assignment {
     private static final long RETRY_MILLIS = 1_000;
+    /** Leaves threads of the shared pool for other members, however many topics this one has. */
+    private static final int MAX_LOOK_UPS = 8;
 
     /** One search for a partition's start. Its identity tells an answer to it from one to an earlier search. */
     private static final class Search {
@@ -41,6 +46,7 @@ final class Assignment {
     private final GroupClient client;
     private final Schedule schedule;
     private final Recovery recovery;
+    private int lookUps;
 
     Assignment(Context context, GroupClient client, Schedule schedule, Recovery recovery) {
         this.context = context;
@@ -59,8 +65,9 @@ final class Assignment {
         return owned.get(partition);
     }
 
-    boolean isSought(TopicPartition partition) {
-        return sought.containsKey(partition);
+    /** Whether every assigned partition may deliver. */
+    boolean isReady() {
+        return sought.isEmpty() && owned().stream().allMatch(OwnedPartition::isOpenForDelivery);
     }
 
     void add(Collection<TopicPartition> partitions) {
@@ -85,7 +92,8 @@ final class Assignment {
     void tick(Predicate<String> topicIsNew) {
         Map<String, Map<TopicPartition, Search>> due = new LinkedHashMap<>();
         sought.forEach((partition, search) -> {
-            if (!search.running && search.dueAt <= context.now()) {
+            boolean hasTurn = due.containsKey(partition.topic()) || lookUps + due.size() < MAX_LOOK_UPS;
+            if (hasTurn && !search.running && search.dueAt <= context.now()) {
                 search.running = true;
                 due.computeIfAbsent(partition.topic(), topic -> new LinkedHashMap<>())
                         .put(partition, search);
@@ -95,11 +103,10 @@ final class Assignment {
             Map<TopicPartition, Optional<Starts.Break>> causes = new HashMap<>();
             searches.forEach((partition, search) -> causes.put(partition, search.cause));
             boolean isNew = topicIsNew.test(topic);
-            context.mailbox()
-                    .inBackground(
-                            () -> new Starts(context).find(topic, causes, isNew),
-                            starts -> own(searches, starts),
-                            failure -> searchAgain(topic, searches.values(), failure));
+            lookUp(
+                    () -> new Starts(context, topic, isNew).find(causes),
+                    starts -> own(searches, starts),
+                    failure -> searchAgain(topic, searches.values(), failure));
         });
     }
 
@@ -124,9 +131,9 @@ final class Assignment {
         Set<String> recreated = new TreeSet<>();
         for (OwnedPartition partition : owned()) {
             Cluster.Topic topic = topics.get(partition.id.topic());
-            if (topic == null || !topic.id().equals(partition.source.topicId())) {
+            if (topic == null || !partition.belongsTo(topic)) {
                 recreated.add(partition.id.topic());
-                restart(partition, OptionalLong.empty());
+                restartAsRecreated(partition);
             }
         }
         recreated.forEach(topic -> context.alarms()
@@ -167,28 +174,27 @@ final class Assignment {
     }
 
     private void findLogStart(OwnedPartition partition) {
-        if (partition.outOfRange) {
+        if (partition.outOfRange || lookUps >= MAX_LOOK_UPS) {
             return;
         }
         partition.outOfRange = true;
         Cluster cluster = context.cluster();
-        context.mailbox()
-                .inBackground(
-                        () -> Map.entry(
-                                cluster.earliest(List.of(partition.id)).getOrDefault(partition.id, 0L),
-                                cluster.describe(partition.id.topic()).id()),
-                        startAndTopicId -> {
-                            if (owned.get(partition.id) == partition) {
-                                goOn(partition, startAndTopicId.getKey(), startAndTopicId.getValue());
-                            }
-                        },
-                        // The next fetch is refused again, which brings us back here.
-                        failure -> partition.outOfRange = false);
+        lookUp(
+                () -> Map.entry(
+                        cluster.earliest(List.of(partition.id)).getOrDefault(partition.id, 0L),
+                        cluster.describe(partition.id.topic())),
+                found -> {
+                    if (owned.get(partition.id) == partition) {
+                        goOn(partition, found.getKey(), found.getValue());
+                    }
+                },
+                // The next fetch is refused again, which brings us back here.
+                failure -> partition.outOfRange = false);
     }
 
-    private void goOn(OwnedPartition partition, long logStart, String topicId) {
-        if (!topicId.equals(partition.source.topicId())) {
-            restart(partition, OptionalLong.empty());
+    private void goOn(OwnedPartition partition, long logStart, Cluster.Topic topic) {
+        if (!partition.belongsTo(topic)) {
+            restartAsRecreated(partition);
         } else if (logStart > partition.cursor()) {
             partition.logStartsAt(logStart);
             partition.outOfRange = false;
@@ -207,15 +213,24 @@ final class Assignment {
                         + " up to offset " + partition.cursor()
                         + ": it was truncated, as by an unclean leader election. It is"
                         + " read again from offset " + restartAt + ", and earlier FlowFiles commit nothing.");
-        restart(partition, OptionalLong.of(restartAt));
+        restart(partition, partition.source.topicId(), OptionalLong.of(restartAt));
     }
 
-    private void restart(OwnedPartition partition, OptionalLong rewrittenFrom) {
+    private void restartAsRecreated(OwnedPartition partition) {
+        // A derived id would pass for the new topic's too.
+        String topicId = partition.source.topicId();
+        restart(partition, TopicIds.isDerived(topicId) ? "deleted" : topicId, OptionalLong.empty());
+    }
+
+    private <T> void lookUp(Supplier<T> work, Consumer<T> onResult, Consumer<Throwable> onFailure) {
+        lookUps++;
+        context.mailbox()
+                .inBackground(work, onResult.andThen(result -> lookUps--), onFailure.andThen(failure -> lookUps--));
+    }
+
+    private void restart(OwnedPartition partition, String topicId, OptionalLong rewrittenFrom) {
         remove(List.of(partition.id), Outcome::outdated);
-        seek(
-                partition.id,
-                Optional.of(new Starts.Break(
-                        partition.source.topicId(), rewrittenFrom, partition.ledger.newestLeaderEpoch())));
+        seek(partition.id, Optional.of(new Starts.Break(topicId, rewrittenFrom, partition.ledger.newestLeaderEpoch())));
     }
 
     private void seek(TopicPartition partition, Optional<Starts.Break> cause) {

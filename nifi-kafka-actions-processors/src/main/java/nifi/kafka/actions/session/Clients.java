@@ -31,6 +31,13 @@ public final class Clients {
         this.timeout = timeout;
     }
 
+    /** Members with one {@code group.instance.id} fence each other, so each adds a suffix that outlasts restarts. */
+    Clients forMember(String suffix) {
+        Map<String, Object> own = new HashMap<>(settings);
+        own.computeIfPresent(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, (name, id) -> id + "-" + suffix);
+        return new Clients(own, timeout);
+    }
+
     /** How long one request may take. */
     public Duration timeout() {
         return timeout;
@@ -62,18 +69,19 @@ public final class Clients {
         return consumer(config);
     }
 
-    Producer<byte[], byte[]> producer() {
+    /** With no compression settings given, it has the user's. */
+    Producer<byte[], byte[]> producer(Map<String, Object> compression) {
         int millis = Math.toIntExact(timeout.toMillis());
         Map<String, Object> config = config(
                 Map.of(
                         ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_DEAD_LETTER_BYTES,
                         ProducerConfig.BUFFER_MEMORY_CONFIG, MAX_DEAD_LETTER_BYTES,
-                        // An original may have fitted its topic only because it was compressed.
-                        ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip",
+
                         // While the producer remembers a deleted topic, it may have the broker create it with defaults.
                         ProducerConfig.METADATA_MAX_IDLE_CONFIG, 5_000,
                         ProducerConfig.MAX_BLOCK_MS_CONFIG, millis),
                 "dead-letters");
+        config.putAll(compression);
         config.put(ProducerConfig.ACKS_CONFIG, "all");
         return NarClassLoader.call(
                 () -> new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()));

@@ -3,18 +3,25 @@ package nifi.kafka.actions.session;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.TopicIds;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** What can be asked of Kafka without joining a group. Every call blocks, for a bounded time, and is thread-safe. */
 public interface Cluster {
-    /** A topic as it is now. Its id changes when it is recreated. */
-    record Topic(String name, String id, int partitionCount) {
+    /**
+     * A topic as it is now.
+     *
+     * @param id the brokers' own, which changes when the topic is recreated; the derived one if they give none
+     * @param derivedId see {@link TopicIds#derive}
+     */
+    record Topic(String name, String id, String derivedId, int partitionCount) {
         public List<TopicPartition> partitions() {
             return IntStream.range(0, partitionCount)
                     .mapToObj(partition -> new TopicPartition(name, partition))
@@ -35,7 +42,12 @@ public interface Cluster {
 
         /** Whether what was stored under that topic id speaks of this topic. */
         public boolean hasId(String storedId) {
-            return id.equals(storedId);
+            return storedId.equals(id) || storedId.equals(derivedId) || storedId.equals(TopicIds.NONE);
+        }
+
+        /** The id for a partition to go on under. It keeps a derived one after the brokers' upgrade, so its events keep theirs. */
+        String idAfter(Optional<String> storedId) {
+            return storedId.filter(derivedId::equals).orElse(id);
         }
     }
 

@@ -1,5 +1,6 @@
 package nifi.kafka.actions.session;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -30,6 +31,9 @@ final class Committer {
 
     private static final long PAUSE_AFTER_REFUSAL_MILLIS = 1_000;
 
+    /** Under {@code group.protocol=consumer}, an offset's retention counts from its last commit. */
+    private static final long RENEW_MILLIS = Duration.ofMinutes(10).toMillis();
+
     private record Proposal(OwnedPartition partition, Checkpoint checkpoint, int leaderEpoch, long revision) {
         int marksLength() {
             return Marks.length(checkpoint.position(), checkpoint.marks());
@@ -42,10 +46,12 @@ final class Committer {
     private final Map<String, Long> retryAt = new HashMap<>();
     private int roomForMarks = METADATA_LIMIT - CheckpointFormat.HEADER_LENGTH;
     private long routineAt;
+    private long renewAt;
 
     Committer(Context context, GroupClient client) {
         this.context = context;
         this.client = client;
+        renewAt = context.now() + RENEW_MILLIS;
     }
 
     boolean isWaiting() {
@@ -55,6 +61,10 @@ final class Committer {
     /** Starts the commits that are due, without waiting. */
     void tick(Collection<OwnedPartition> partitions) {
         long now = context.now();
+        if (now >= renewAt) {
+            renewAt = now + RENEW_MILLIS;
+            partitions.forEach(partition -> partition.confirmations.renew());
+        }
         boolean routine = now >= routineAt;
         if (routine) {
             routineAt = now + PAUSE_MILLIS;
@@ -104,7 +114,7 @@ final class Committer {
                 inFlowUntil == 0 ? Checkpoint.Handover.NONE : new Checkpoint.Handover(context.node(), inFlowUntil));
         Checkpoint confirmed = partition.ledger.recorded().checkpoint();
         long revision = partition.confirmations.revision();
-        if (checkpoint.isNewsAfter(confirmed) || !partition.confirmations.hasEpoch()) {
+        if (checkpoint.isNewsAfter(confirmed) || partition.confirmations.needsCommit()) {
             proposals.add(new Proposal(partition, checkpoint, partition.ledger.positionLeaderEpoch(), revision));
         } else {
             partition.confirmations.confirm(confirmed, revision);

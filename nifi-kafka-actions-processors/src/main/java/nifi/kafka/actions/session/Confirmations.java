@@ -29,6 +29,9 @@ final class Confirmations {
     private long revision = 1;
 
     private long confirmedRevision;
+    /** Commits up to this revision are sent even if they record no progress. */
+    private long renewAt;
+
     private String lastFailure = "";
 
     Confirmations(Place place, Recorded recorded, boolean hasEpoch) {
@@ -45,6 +48,26 @@ final class Confirmations {
     /** Returns the new revision. */
     long changed() {
         return ++revision;
+    }
+
+    /** Has the checkpoint committed again, which keeps the offset from expiring. Returns the new revision. */
+    long renew() {
+        renewAt = changed();
+        return renewAt;
+    }
+
+    /** Whether a commit is due even if it records no progress. */
+    boolean needsCommit() {
+        return !hasEpoch || confirmedRevision < renewAt;
+    }
+
+    long confirmedRevision() {
+        return confirmedRevision;
+    }
+
+    /** Why commits are not confirmed, as far as is known. */
+    String trouble() {
+        return lastFailure.isEmpty() ? "Check that the brokers are up." : lastFailure;
     }
 
     long revision() {
@@ -92,6 +115,7 @@ final class Confirmations {
     }
 
     void refused(String reason) {
+        failed(reason);
         answerWhile(
                 waiter -> true,
                 () -> Outcome.failed("Kafka refused the commit for " + place + ": " + reason
@@ -103,8 +127,7 @@ final class Confirmations {
                 waiter -> waiter.deadline() <= now,
                 () -> Outcome.failed("Kafka did not confirm the commit for "
                         + place + " within Commit Timeout. "
-                        + (lastFailure.isEmpty() ? "Check that the brokers are up." : lastFailure)
-                        + " The commit is tried again; so may this FlowFile be."));
+                        + trouble() + " The commit is tried again; so may this FlowFile be."));
     }
 
     /** Answers all who wait: no more commits will come. */

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -24,6 +25,7 @@ public final class DeadLetterHeaders {
     private static final String VERSION = "kafka_actions-version";
     private static final String EVENT_ID = "kafka_actions-event-id";
     private static final String TOPIC_ID = "kafka_actions-original-topic-id";
+    private static final String EPOCH = "kafka_actions-epoch";
     private static final String PARKED_IN = "kafka_actions-parked-in";
     private static final String VALUE = "kafka_actions-value";
 
@@ -51,6 +53,7 @@ public final class DeadLetterHeaders {
                 text(VERSION, CURRENT_VERSION),
                 text(EVENT_ID, origin.eventId()),
                 text(TOPIC_ID, origin.topicId()),
+                number(EPOCH, origin.epoch().orElseThrow()),
                 text(PARKED_IN, deadLetterTopic),
                 text(VALUE, origin.substitute() ? SUBSTITUTE : "original"));
         Set<String> names = ours.stream().map(Event.Header::name).collect(Collectors.toSet());
@@ -86,6 +89,9 @@ public final class DeadLetterHeaders {
                 text.apply(GROUP),
                 text.apply(TOPIC),
                 text.apply(TOPIC_ID),
+                bytes.apply(EPOCH).length == Long.BYTES
+                        ? OptionalLong.of(ByteBuffer.wrap(bytes.apply(EPOCH)).getLong())
+                        : OptionalLong.empty(),
                 ByteBuffer.wrap(bytes.apply(PARTITION)).getInt(),
                 ByteBuffer.wrap(bytes.apply(OFFSET)).getLong(),
                 text.apply(REASON),

@@ -1,10 +1,13 @@
 package nifi.kafka.actions.session;
 
+import java.util.OptionalLong;
+
 /**
  * What a dead letter's headers say of the event that it stands for.
  *
  * @param eventId of the first original, however often it was replayed and parked
  * @param topicId of {@code topic}, the one that it was last parked from
+ * @param epoch of the tally that counts it; absent in letters from before tallies did
  * @param substitute whether the value is a FlowFile's content, because Kafka no longer had the original
  */
 public record DeadLetterOrigin(
@@ -12,6 +15,7 @@ public record DeadLetterOrigin(
         String group,
         String topic,
         String topicId,
+        OptionalLong epoch,
         int partition,
         long offset,
         String reason,

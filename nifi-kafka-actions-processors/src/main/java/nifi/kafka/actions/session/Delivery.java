@@ -1,6 +1,8 @@
 package nifi.kafka.actions.session;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import nifi.kafka.actions.ledger.Range;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,9 @@ final class Delivery {
     /** Whether the latest attempt was made only because the one before had not come back. */
     boolean timedOut;
 
+    /** Fingerprints of the requests that have come for it without finishing it. */
+    private @Nullable Set<Integer> heard;
+
     long firstSentAt;
     long sentAt;
     long dueAt;
@@ -79,7 +84,16 @@ final class Delivery {
         piece.spentThrough = spentThrough;
         piece.timedOut = timedOut;
         piece.firstSentAt = firstSentAt;
+        piece.heard = heard == null ? null : new HashSet<>(heard);
         return piece;
+    }
+
+    /** Notes a request, and says whether it is new. One that has come before is from a FlowFile that circles. */
+    boolean isNews(Request request) {
+        if (heard == null) {
+            heard = new HashSet<>();
+        }
+        return heard.add(request.hashCode());
     }
 
     /** Whether a FlowFile that could finish it may be in the flow. */

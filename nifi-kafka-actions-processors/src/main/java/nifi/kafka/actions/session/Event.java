@@ -3,6 +3,7 @@ package nifi.kafka.actions.session;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Ledger;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +58,11 @@ public record Event(
                 record.key(),
                 record.value(),
                 headers);
+    }
+
+    /** Its own identity, in that partition of that topic. */
+    public EventId id(String topicId, int partition) {
+        return EventId.of(topicId, partition, offset, leaderEpoch, timestamp);
     }
 
     private static long weigh(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {

@@ -35,7 +35,7 @@ final class Intake {
         }
         boolean enough = readyEvents >= Math.max(MIN_EVENTS_AHEAD, 2L * subscription.maxEvents())
                 || readyBytes >= Limits.BACKLOG_BYTES;
-        boolean ledgersFull = openRuns >= (long) subscription.maxInFlight() + Limits.EXTRA_OPEN_RUNS;
+        boolean ledgersFull = openRuns >= Limits.openRuns(subscription.maxInFlight());
         long share = Limits.backlogShare(partitions.size());
 
         List<TopicPartition> pause = new ArrayList<>();

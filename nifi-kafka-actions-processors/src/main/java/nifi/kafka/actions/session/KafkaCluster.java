@@ -13,8 +13,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.TopicIds;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
@@ -28,6 +30,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Cluster} on real clients, which are made when first needed. */
 public final class KafkaCluster implements Cluster, AutoCloseable {
@@ -37,6 +40,7 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
     private final Clients clients;
     private final Lazy<Admin> admin;
     private final Rereader rereader;
+    private volatile @Nullable String id;
 
     public KafkaCluster(Clients clients) {
         this.clients = clients;
@@ -63,7 +67,15 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
 
     @Override
     public String id() {
-        return Objects.requireNonNullElse(await(admin().describeCluster().clusterId()), "");
+        String known = id;
+        if (known == null) {
+            known = Objects.requireNonNullElse(
+                    await(admin().describeCluster(new DescribeClusterOptions().timeoutMs(DESCRIBE_TIMEOUT_MILLIS))
+                            .clusterId()),
+                    "");
+            id = known;
+        }
+        return known;
     }
 
     @Override
@@ -78,13 +90,7 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
                 .topicNameValues()
                 .forEach((name, answer) -> {
                     try {
-                        TopicDescription topic = await(answer);
-                        topics.put(
-                                name,
-                                new Topic(
-                                        name,
-                                        topic.topicId().toString(),
-                                        topic.partitions().size()));
+                        topics.put(name, topicOf(await(answer)));
                     } catch (UnknownTopicOrPartitionException missing) {
                         topics.remove(name);
                     }
@@ -142,5 +148,15 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
         } catch (GroupIdNotFoundException unknown) {
             return Optional.empty();
         }
+    }
+
+    private Topic topicOf(TopicDescription topic) {
+        String derived = TopicIds.derive(id(), topic.name());
+        String own = Objects.toString(topic.topicId(), TopicIds.NONE);
+        return new Topic(
+                topic.name(),
+                own.equals(TopicIds.NONE) ? derived : own,
+                derived,
+                topic.partitions().size());
     }
 }

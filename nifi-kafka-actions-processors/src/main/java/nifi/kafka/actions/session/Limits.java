@@ -15,9 +15,13 @@ final class Limits {
     static final long KEPT_BYTES = 64 << 20;
 
     /** Runs of open offsets beyond one per delivery. Batches from a log full of gaps take one run for each event. */
-    static final int EXTRA_OPEN_RUNS = 250_000;
+    private static final int EXTRA_OPEN_RUNS = 250_000;
 
     private Limits() {}
+
+    static long openRuns(int maxInFlight) {
+        return (long) maxInFlight + EXTRA_OPEN_RUNS;
+    }
 
     static long backlogShare(int partitions) {
         return BACKLOG_BYTES / Math.max(1, partitions);

@@ -68,6 +68,10 @@ final class Member {
         return ending;
     }
 
+    boolean isStarting() {
+        return !ending && loop.isStarting();
+    }
+
     boolean isClosed() {
         return closed;
     }

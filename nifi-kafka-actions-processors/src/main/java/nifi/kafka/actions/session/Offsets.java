@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.ledger.Recorded;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -33,9 +34,15 @@ final class Offsets {
     /** Begins a new epoch at the target, so that no earlier receipt counts. Returns the positions by partition. */
     synchronized Map<Integer, Long> reset(String group, String name, OptionalInt partition, ResetTarget target) {
         Cluster.Topic topic = cluster.describe(name);
+        Map<TopicPartition, OffsetAndMetadata> committed = cluster.committed(group);
         Map<TopicPartition, Checkpoint> checkpoints = new HashMap<>();
         resolve(topic.partitions(partition), target)
-                .forEach((each, offset) -> checkpoints.put(each, Starts.newEpoch(topic, offset)));
+                .forEach((each, offset) -> checkpoints.put(
+                        each,
+                        Starts.newEpoch(
+                                topic.idAfter(
+                                        Starts.checkpointOf(committed.get(each)).map(Checkpoint::topicId)),
+                                offset)));
         refuseOtherMembers(group);
         readers.whileOutOf(group, () -> {
             try {
@@ -51,12 +58,14 @@ final class Offsets {
         return positions;
     }
 
-    /** Commits Up To Offset requests for one partition that no member of this service owns. */
+    /** Answers from the commits in Kafka, for one partition that no member of this service owns. */
     final class IdleGroup {
         private final Place place;
 
         /** The result of a look-up that failed, which holds for the remaining requests too. */
         private @Nullable Outcome failure;
+
+        private @Nullable Map<TopicPartition, OffsetAndMetadata> commits;
 
         IdleGroup(Place place) {
             this.place = place;
@@ -85,6 +94,22 @@ final class Offsets {
             return failure;
         }
 
+        /** Without its partition's owner, only an event that is done already may be parked. */
+        Outcome mayPark(Receipt receipt, Outcome whyNoOwner) {
+            try {
+                if (commits == null && failure == null) {
+                    commits = cluster.committed(place.group());
+                }
+            } catch (KafkaException | SessionException refused) {
+                failure = Outcome.notParked(whyNoOwner);
+            }
+            boolean done = commits != null
+                    && Starts.checkpointOf(commits.get(place.topicPartition()))
+                            .filter(checkpoint -> new Recorded(checkpoint).covers(receipt.range()))
+                            .isPresent();
+            return done ? Outcome.ACCEPTED : Outcome.notParked(whyNoOwner);
+        }
+
         private Outcome advance(Request.UpTo request, boolean joining) {
             Cluster.Topic topic = cluster.describe(place.topic());
             TopicPartition partition =
@@ -97,13 +122,20 @@ final class Offsets {
                 throw unknownGroup(place.group());
             }
             OffsetAndMetadata commit = committed.get(partition);
-            Optional<Checkpoint> ours = checkpointOf(commit)
-                    .filter(checkpoint -> checkpoint.topicId().equals(topic.id()));
+            Optional<Checkpoint> ours =
+                    Starts.checkpointOf(commit).filter(checkpoint -> topic.hasId(checkpoint.topicId()));
             Receipt receipt = request.receipt();
             if (receipt != null
                     && ours.filter(checkpoint ->
                                     checkpoint.epoch() == receipt.source().epoch())
                             .isEmpty()) {
+                return Outcome.outdated(place);
+            }
+            if (receipt == null
+                    && request.descent()
+                            .eventId()
+                            .filter(id -> !topic.hasId(id.topicId()))
+                            .isPresent()) {
                 return Outcome.outdated(place);
             }
             long offset = request.offset();
@@ -120,7 +152,7 @@ final class Offsets {
                     Map.of(
                             partition,
                             ours.map(checkpoint -> checkpoint.skipTo(offset))
-                                    .orElseGet(() -> Starts.newEpoch(topic, offset))));
+                                    .orElseGet(() -> Starts.newEpoch(topic.id(), offset))));
             return Outcome.recorded(offset, 0);
         }
 
@@ -136,7 +168,8 @@ final class Offsets {
         Map<TopicPartition, OffsetAndMetadata> before = cluster.committed(group);
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         checkpoints.forEach((partition, checkpoint) -> {
-            checkpointOf(before.get(partition)).ifPresent(last -> history.note(Place.of(group, partition), last));
+            Starts.checkpointOf(before.get(partition))
+                    .ifPresent(last -> history.note(Place.of(group, partition), last));
             offsets.put(partition, new OffsetAndMetadata(checkpoint.position(), CheckpointFormat.encode(checkpoint)));
         });
         history.save();
@@ -181,10 +214,6 @@ final class Offsets {
             throw new SessionException("Group " + group + " has members outside this Kafka Session on this node: "
                     + String.join(", ", others) + ". Stop them first. Nothing was reset.");
         }
-    }
-
-    private static Optional<Checkpoint> checkpointOf(@Nullable OffsetAndMetadata commit) {
-        return commit == null ? Optional.empty() : CheckpointFormat.decode(commit.offset(), commit.metadata());
     }
 
     static SessionException unknownGroup(String group) {

@@ -41,8 +41,14 @@ public record Outcome(Status status, String reason, OptionalLong position, int p
                 + " now: the partition has moved, or ConsumeEvents is stopped. Whatever is not done will come again.");
     }
 
+    static Outcome notParked(Outcome why) {
+        return failed(
+                "Nothing was parked, because the event could not be finished from here, and would be parked again. "
+                        + why.reason());
+    }
+
     static Outcome outdated(Place place) {
         return pending(
-                "The receipt is from before " + place + " was reset, recreated or truncated, and commits nothing.");
+                "The FlowFile is from before " + place + " was reset, recreated or truncated, and commits nothing.");
     }
 }

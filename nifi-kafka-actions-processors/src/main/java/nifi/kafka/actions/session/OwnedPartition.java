@@ -9,6 +9,7 @@ import nifi.kafka.actions.ledger.Parts;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Ranges;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.ledger.TopicIds;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -43,10 +44,16 @@ final class OwnedPartition {
     /** Whether the FlowFiles in the flow were awaited in vain, so that the next owner need not wait again. */
     boolean givenUp;
 
+    /** How many deliveries of new events have been made. */
+    long opened;
+
     private final Context context;
 
     /** Where the consumer reads next. Below the ledger's own mark after the backlog was trimmed. */
     private long cursor;
+
+    private String brokersTopicId;
+    private boolean metOwnLetter;
 
     OwnedPartition(Context context, Schedule schedule, TopicPartition id, Starts.Start start) {
         this.context = context;
@@ -54,7 +61,14 @@ final class OwnedPartition {
         Checkpoint origin = start.checkpoint();
         place = Place.of(context.subscription().group(), id);
         source = new Receipt.Source(
-                place.group(), id.topic(), id.partition(), origin.topicId(), origin.epoch(), context.node());
+                place.group(),
+                id.topic(),
+                id.partition(),
+                origin.topicId(),
+                origin.epoch(),
+                context.node(),
+                context.uses(Subscription.CommitStrategy.AFTER_EACH_READ));
+        brokersTopicId = start.brokersTopicId();
         ledger = new Ledger(origin, start.leaderEpoch());
         backlog = new Backlog(ledger);
         keyLines = new KeyLines(backlog, ledger);
@@ -76,7 +90,11 @@ final class OwnedPartition {
             passTo(event.offset(), lost);
             cursor++;
             if (ledger.polled(event.offset(), event.leaderEpoch())) {
-                backlog.add(event);
+                if (isOwnLetter(event)) {
+                    ledger.finish(Range.of(event.offset()));
+                } else {
+                    backlog.add(event);
+                }
             }
         }
         passTo(polled.next(), lost);
@@ -84,6 +102,15 @@ final class OwnedPartition {
         confirmations.changed();
         reportLost(lost);
         return true;
+    }
+
+    /** Whether the topic is still the one that this partition was read from. */
+    boolean belongsTo(Cluster.Topic topic) {
+        if (TopicIds.isDerived(brokersTopicId)) {
+            // Brokers that are upgraded give the topic an id.
+            brokersTopicId = topic.id();
+        }
+        return topic.hasId(source.topicId()) && (topic.id().equals(brokersTopicId) || TopicIds.isDerived(topic.id()));
     }
 
     /** Retention has removed everything below the offset, which is above the cursor. */
@@ -176,7 +203,29 @@ final class OwnedPartition {
         }
     }
 
+    /** A pattern that delivered its own group's dead letters would park them again and again. */
+    private boolean isOwnLetter(Event event) {
+        if (event.headers().isEmpty()
+                || !(context.subscription().topics() instanceof Topics.Matching)
+                || DeadLetterHeaders.read(id.topic(), event.headers())
+                        .filter(origin -> origin.group().equals(place.group()))
+                        .isEmpty()) {
+            return false;
+        }
+        if (!metOwnLetter) {
+            metOwnLetter = true;
+            context.alarms()
+                    .bulletins()
+                    .warn(
+                            "The pattern in Topics matches " + place
+                                    + ", which holds this group's own dead letters. They"
+                                    + " stay there, and are not delivered. To replay them, read that topic with another Consumer Group ID.");
+        }
+        return true;
+    }
+
     private Delivery open(List<Event> events, byte @Nullable [] key) {
+        opened++;
         return deliveries.add(new Delivery(this, events, key), events);
     }
 

@@ -3,7 +3,6 @@ package nifi.kafka.actions.session;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
-import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
 
@@ -30,8 +29,7 @@ public record Parcel(Receipt.Source source, Receipt.Attempt attempt, List<Event>
     public String eventId(Event event) {
         return origin(event)
                 .map(DeadLetterOrigin::eventId)
-                .orElseGet(() -> new EventId(source.topicId(), source.partition(), event.offset(), event.leaderEpoch())
-                        .toString());
+                .orElseGet(() -> event.id(source.topicId(), source.partition()).toString());
     }
 
     /** Where the event came from, if it is a dead letter. */

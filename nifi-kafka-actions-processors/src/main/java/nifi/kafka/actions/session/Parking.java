@@ -1,5 +1,7 @@
 package nifi.kafka.actions.session;
 
+import java.util.Optional;
+
 /** What became of a {@link Letter}. */
 public sealed interface Parking {
     /**
@@ -7,8 +9,14 @@ public sealed interface Parking {
      *
      * @param id {@code <topic>:<partition>:<offset>} of the dead letter
      * @param substitute whether it holds the FlowFile's content instead of the original
+     * @param isNew false if it was written for an earlier request
+     * @param weakness says so if the dead-letter topic is less durable than the source
      */
-    record Written(String id, boolean substitute) implements Parking {}
+    record Written(String id, boolean substitute, boolean isNew, Optional<String> weakness) implements Parking {
+        Written again() {
+            return new Written(id, substitute, false, weakness);
+        }
+    }
 
     /** The event stays open. */
     record Failed(String reason) implements Parking {}

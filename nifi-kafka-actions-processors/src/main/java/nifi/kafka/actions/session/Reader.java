@@ -39,10 +39,18 @@ public final class Reader {
 
     /** The next events, or nothing after the wait. The first call waits out the joining, or Run Once would emit nothing. */
     public @Nullable Handout take(Duration wait) throws InterruptedException {
-        long until = Clock.SYSTEM.millis() + (asked.getAndSet(true) ? 0 : FIRST_FETCH.toMillis());
+        if (asked.getAndSet(true)) {
+            return takeOnce(wait);
+        }
+        long giveUpAt = Clock.SYSTEM.millis() + JOINING.toMillis();
+        long until = 0;
         Handout handout;
         do {
             handout = takeOnce(wait);
+            Member current = member();
+            if (until == 0 || (current != null && current.isStarting())) {
+                until = Math.min(giveUpAt, Clock.SYSTEM.millis() + FIRST_FETCH.toMillis());
+            }
         } while (handout == null && Clock.SYSTEM.millis() < until && !isStopped());
         return handout;
     }

@@ -8,9 +8,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.InterruptException;
@@ -20,11 +21,16 @@ final class Readers {
     /** Covers a last commit and leaving the group, while the broker is away. */
     private static final Duration END_TIMEOUT = Duration.ofSeconds(8);
 
+    private static final int BACKGROUND_THREADS = 16;
+
     private final Map<String, Reader> byProcessor = new ConcurrentHashMap<>();
     private final Set<String> suspendedGroups = ConcurrentHashMap.newKeySet();
     private final ThreadFactory threads =
             Thread.ofPlatform().name("kafka-actions-", 1).daemon().factory();
-    private final ExecutorService background = Executors.newCachedThreadPool(this::newThread);
+    /** Each member has only a few tasks here at a time, which bounds the queue. */
+    private final ThreadPoolExecutor background = new ThreadPoolExecutor(
+            BACKGROUND_THREADS, BACKGROUND_THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), this::newThread);
+
     private final Clients clients;
     private final Cluster cluster;
     private final History history;
@@ -38,6 +44,7 @@ final class Readers {
         this.history = history;
         this.timing = timing;
         this.node = node;
+        background.allowCoreThreadTimeOut(true);
     }
 
     /** The copies of a processor in a Stateless group have one identifier, and so share a reader. */
@@ -61,7 +68,8 @@ final class Readers {
                                     alarms,
                                     Clock.SYSTEM,
                                     new Mailbox(background, Clock.SYSTEM)),
-                            clients,
+                            clients.forMember(
+                                    Integer.toHexString(node) + "-" + Integer.toHexString(processorId.hashCode())),
                             this::newThread,
                             predecessor),
                     before == null ? null : before.member());

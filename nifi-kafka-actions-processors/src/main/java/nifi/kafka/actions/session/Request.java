@@ -1,10 +1,14 @@
 package nifi.kafka.actions.session;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.ledger.TopicIds;
 import org.jspecify.annotations.Nullable;
 
 /** Something that a flow says about events. */
@@ -29,8 +33,30 @@ public sealed interface Request {
     /** A delivery, or a part of it, is done. */
     record Acknowledge(Receipt receipt, Part part) implements WithReceipt {}
 
-    /** The event is in the dead-letter topic. */
-    record Parked(Receipt receipt) implements WithReceipt {}
+    /** Asks whether a dead letter may be written: not if the event could not be finished afterwards, and would come again. */
+    record MayPark(Receipt receipt) implements WithReceipt {}
+
+    /**
+     * The event is in the dead-letter topic.
+     *
+     * @param newLetter false if the letter was written for an earlier request
+     */
+    record Parked(Receipt receipt, boolean newLetter) implements WithReceipt {}
+
+    /**
+     * What a FlowFile without a receipt shows of the event that it came from.
+     *
+     * @param eventId its own, not that of a dead letter's original
+     * @param age of the FlowFile's lineage
+     */
+    record Descent(Optional<EventId> eventId, Duration age) {
+        /** Whether it came from another topic of the same name. */
+        boolean isFromOtherThan(String topicId) {
+            return eventId.filter(
+                            id -> !id.topicId().equals(topicId) && !id.topicId().equals(TopicIds.NONE))
+                    .isPresent();
+        }
+    }
 
     /**
      * The events are to come again, each alone.
@@ -40,7 +66,8 @@ public sealed interface Request {
     record Resend(Receipt receipt, Duration delay, boolean failed) implements WithReceipt {}
 
     /** The delivery that starts at the offset, or a part of it, is done. It must match what else the FlowFile says. */
-    record AcknowledgeOffsets(Place place, long first, OptionalLong last, OptionalLong events, Part part)
+    record AcknowledgeOffsets(
+            Place place, long first, OptionalLong last, OptionalLong events, Part part, Descent descent)
             implements Request {
         /** The offsets that the delivery covers for certain. */
         Range leastRange() {
@@ -54,6 +81,15 @@ public sealed interface Request {
         }
     }
 
-    /** Everything below the offset is done. */
-    record UpTo(Place place, long offset, @Nullable Receipt receipt) implements Request {}
+    /**
+     * Everything below the offset is done.
+     *
+     * @param receipts those of the FlowFile for this partition, ascending
+     */
+    record UpTo(Place place, long offset, List<Receipt> receipts, Descent descent) implements Request {
+        @Override
+        public @Nullable Receipt receipt() {
+            return receipts.isEmpty() ? null : receipts.getLast();
+        }
+    }
 }

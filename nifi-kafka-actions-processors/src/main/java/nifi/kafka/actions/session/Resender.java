@@ -72,7 +72,7 @@ final class Resender {
             events.put(event.offset(), event);
             return true;
         });
-        if (!context.cluster().describe(partition.topic()).id().equals(topicId)) {
+        if (!context.cluster().describe(partition.topic()).hasId(topicId)) {
             throw new SessionException("The topic was recreated.");
         }
         return new Found(events, until.get());

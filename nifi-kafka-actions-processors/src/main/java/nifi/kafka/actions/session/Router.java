@@ -105,6 +105,8 @@ final class Router {
                 outcomes.add(Outcome.UNDECIDED);
             } else if (request instanceof Request.UpTo upTo) {
                 outcomes.add(idleGroup.commit(upTo, known, joining));
+            } else if (request instanceof Request.MayPark mayPark) {
+                outcomes.add(idleGroup.mayPark(mayPark.receipt(), issuedHere ? Outcome.moved(place) : foreign(place)));
             } else if (issuedHere) {
                 outcomes.add(Outcome.moved(place));
             } else {

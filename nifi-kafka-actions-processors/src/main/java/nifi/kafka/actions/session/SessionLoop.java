@@ -37,6 +37,7 @@ final class SessionLoop implements GroupClient.Listener {
     private final Settlement settlement;
     private final Committer committer;
     private final Watchdog watchdog;
+    private final StallWatch stallWatch;
     private final Resender resender;
     private final Recovery recovery;
     private final Tenure tenure;
@@ -44,6 +45,8 @@ final class SessionLoop implements GroupClient.Listener {
 
     private Set<String> subscribed = Set.of();
     private Set<String> existing = Set.of();
+    private volatile boolean starting = true;
+    private boolean joined;
     private long busyUntil;
     private long pollAt;
     private long saveHistoryAt;
@@ -65,6 +68,7 @@ final class SessionLoop implements GroupClient.Listener {
         watchdog = new Watchdog(context, schedule);
         settlement = new Settlement(context, watchdog, recovery);
         committer = new Committer(context, client);
+        stallWatch = new StallWatch(context);
         resender = new Resender(context, schedule);
     }
 
@@ -133,12 +137,18 @@ final class SessionLoop implements GroupClient.Listener {
         }
     }
 
+    /** From any thread: whether the member is still on its way to its first events. */
+    boolean isStarting() {
+        return starting;
+    }
+
     List<OwnedPartition> partitions() {
         return assignment.owned();
     }
 
     @Override
     public void assigned(Collection<TopicPartition> partitions) {
+        joined = true;
         assignment.add(partitions);
         claims.set(partitions, true);
         tenure.groupRebalanced();
@@ -169,6 +179,7 @@ final class SessionLoop implements GroupClient.Listener {
             committer.commitNow(assignment.owned(), Math.min(deadline, context.now() + Tenure.LAST_COMMIT_MILLIS));
             going.removeIf(partition -> assignment.owned(partition.id) != partition);
         }
+        going.forEach(partition -> partition.confirmations.renew());
         lastCommit(going, Tenure.LAST_COMMIT_MILLIS);
         release(ids);
     }
@@ -186,6 +197,9 @@ final class SessionLoop implements GroupClient.Listener {
         topicWatch.tick(hasEvents || context.now() < busyUntil);
         assignment.tick(topicWatch::isNew);
         watchdog.tick();
+        stallWatch.tick(partitions);
+        boolean cannotJoin = context.alarms().isAnyRaised() && (existing.isEmpty() || pollAt > 0);
+        starting = starting && !cannotJoin && !(joined && assignment.isReady());
         if (!hasRedeliveries) {
             resender.tick();
         }

@@ -1,11 +1,16 @@
 package nifi.kafka.actions.session;
 
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Ranges;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.ledger.TopicIds;
 
 /** Applies what the flow says about events to the partition that they belong to. */
 final class Settlement {
@@ -14,6 +19,9 @@ final class Settlement {
     private static final Outcome BATCH_AWAITED = Outcome.pending("The rest of the batch is awaited (After Loop).");
     private static final Outcome SUPERSEDED =
             Outcome.pending("Another FlowFile of this attempt asked for a retry, so the events will come again.");
+
+    /** NiFi stamps a FlowFile by the wall clock, in whole milliseconds. */
+    private static final long CLOCK_SLACK_MILLIS = 50;
 
     private final Context context;
     private final Watchdog watchdog;
@@ -29,35 +37,61 @@ final class Settlement {
     private interface Verdict extends Supplier<Confirmations.Answer> {}
 
     void settle(OwnedPartition partition, Call call) {
-        List<Verdict> verdicts = call.requests().stream()
-                .map(request -> apply(partition, request))
-                .toList();
+        List<Request> requests = call.requests();
+        Verdict[] verdicts = new Verdict[requests.size()];
+        // Lowest offset first, or an Up To Offset would skip the events of FlowFiles that came in the same call.
+        IntStream.range(0, verdicts.length)
+                .boxed()
+                .sorted(Comparator.comparingLong(
+                        index -> requests.get(index) instanceof Request.UpTo upTo ? upTo.offset() : 0))
+                .forEachOrdered(index -> verdicts[index] = apply(partition, requests.get(index)));
         partition.confirmations.changed();
         partition.confirmations.answerOnceConfirmed(
                 call,
-                verdicts.stream().map(Verdict::get).toList(),
+                Arrays.stream(verdicts).map(Verdict::get).toList(),
                 context.now() + context.timing().commitTimeout().toMillis());
     }
 
     private Verdict apply(OwnedPartition partition, Request request) {
         Receipt receipt = request.receipt();
         if (receipt != null && !partition.ledger.isCurrent(receipt)) {
-            return known(Outcome.outdated(partition.place));
+            return known(
+                    request instanceof Request.MayPark
+                            ? mayParkOutdated(partition, receipt)
+                            : Outcome.outdated(partition.place));
         }
         return switch (request) {
-            case Request.Acknowledge acknowledge -> acknowledge(partition, acknowledge.receipt(), acknowledge.part());
+            case Request.Acknowledge acknowledge -> acknowledge(partition, acknowledge);
             case Request.AcknowledgeOffsets named -> acknowledgeOffsets(partition, named);
+            case Request.MayPark ignored -> known(Outcome.ACCEPTED);
             case Request.Parked parked -> {
-                hear(partition, parked.receipt(), true);
+                hear(partition, parked, parked.receipt(), true);
+                Range range = parked.receipt().range();
+                // An event that CommitOffsets has finished is processed, whatever else becomes of it.
+                if (!partition.ledger.isDone(range)
+                        || (parked.newLetter() && parked.receipt().source().doneOnRead())) {
+                    partition.ledger.countAsParked(range.first());
+                }
                 finish(partition, parked.receipt(), Delivery.State.PARKED);
-                yield ifDone(partition, parked.receipt().range(), BATCH_AWAITED);
+                yield ifDone(partition, range, BATCH_AWAITED);
             }
             case Request.Resend resend -> known(resend(partition, resend));
             case Request.UpTo upTo -> upTo(partition, upTo);
         };
     }
 
-    private Verdict acknowledge(OwnedPartition partition, Receipt receipt, Part part) {
+    /** An event of an earlier epoch is parked only if it will not come again: then its FlowFile may be all that is left. */
+    private static Outcome mayParkOutdated(OwnedPartition partition, Receipt receipt) {
+        String topicId = receipt.source().topicId();
+        boolean recreated = !topicId.equals(partition.source.topicId()) && !topicId.equals(TopicIds.NONE);
+        return recreated || partition.ledger.isDone(receipt.range())
+                ? Outcome.ACCEPTED
+                : Outcome.notParked(Outcome.outdated(partition.place));
+    }
+
+    private Verdict acknowledge(OwnedPartition partition, Request.Acknowledge request) {
+        Receipt receipt = request.receipt();
+        Part part = request.part();
         if (partition.ledger.isDone(receipt.range())) {
             return ifDone(partition, receipt.range(), SUPERSEDED);
         }
@@ -65,7 +99,7 @@ final class Settlement {
             return known(SUPERSEDED);
         }
         boolean whole = partition.parts.completes(receipt, part);
-        hear(partition, receipt, whole && partition.deliveries.awaitsNoOther());
+        hear(partition, request, receipt, whole && partition.deliveries.awaitsNoOther());
         if (!whole) {
             return ifDone(
                     partition,
@@ -78,6 +112,9 @@ final class Settlement {
 
     private Verdict acknowledgeOffsets(OwnedPartition partition, Request.AcknowledgeOffsets named) {
         Range range = named.leastRange();
+        if (isOutdated(partition, named.descent(), range.first())) {
+            return known(Outcome.outdated(partition.place));
+        }
         for (Delivery delivery : partition.deliveries.overlapping(Range.of(range.first()))) {
             // After a restart, a longer batch may start at the same offset.
             if (delivery.range.equals(Range.through(range.first(), named.last().orElse(delivery.range.last())))
@@ -86,16 +123,17 @@ final class Settlement {
                 Receipt.Attempt attempt = new Receipt.Attempt(delivery.attempts, delivery.failures, delivery.isolated);
                 return acknowledge(
                         partition,
-                        new Receipt(
-                                delivery.attempts,
-                                partition.source,
-                                delivery.range,
-                                delivery.leaderEpoch,
-                                delivery.count,
-                                delivery.count,
-                                attempt,
-                                Receipt.State.FRESH),
-                        named.part());
+                        new Request.Acknowledge(
+                                new Receipt(
+                                        delivery.attempts,
+                                        partition.source,
+                                        delivery.range,
+                                        delivery.leaderEpoch,
+                                        delivery.count,
+                                        delivery.count,
+                                        attempt,
+                                        Receipt.State.FRESH),
+                                named.part()));
             }
         }
         return ifDone(
@@ -103,6 +141,18 @@ final class Settlement {
                 range,
                 Outcome.failed("The FlowFile has no receipt, and no open delivery of " + partition.place
                         + " has offset " + range + ". Keep the kafka.receipt attribute on the FlowFile."));
+    }
+
+    /** Whether a FlowFile without a receipt may be from another event than the one that is open at the offset. */
+    private boolean isOutdated(OwnedPartition partition, Request.Descent descent, long offset) {
+        return descent.isFromOtherThan(partition.source.topicId())
+                || partition.deliveries.overlapping(Range.of(offset)).stream()
+                        .anyMatch(delivery -> descent.eventId()
+                                .filter(id -> id.offset() == delivery.range.last()
+                                        && id.time().isEmpty())
+                                .map(id -> id.leaderEpoch() != delivery.leaderEpoch)
+                                .orElse(descent.age().toMillis()
+                                        > context.now() - delivery.firstSentAt + CLOCK_SLACK_MILLIS));
     }
 
     private void finish(OwnedPartition partition, Receipt receipt, Delivery.State inBatch) {
@@ -125,7 +175,7 @@ final class Settlement {
                                     ? "Set Commit Strategy to Manual to retry events."
                                     : "That is harmless for a duplicate. Otherwise a clone or another part of this FlowFile was committed too early."));
         }
-        List<Delivery> deliveries = hear(partition, receipt, true);
+        List<Delivery> deliveries = hear(partition, request, receipt, true);
         if (deliveries.stream().mapToInt(delivery -> delivery.count).sum() < receipt.events()) {
             // The partition is being read again, so the events will come, unless another part finishes them first.
             partition.inheritedRetries.add(receipt, partition.ledger.position());
@@ -159,7 +209,9 @@ final class Settlement {
             if (isSpent(partition, receipt)) {
                 return known(SUPERSEDED);
             }
-            hear(partition, receipt, true);
+            hear(partition, request, receipt, true);
+        } else if (isOutdated(partition, request.descent(), offset - 1)) {
+            return known(Outcome.outdated(partition.place));
         }
         long delivered = Math.max(
                 partition.deliveredUntil, receipt == null ? 0 : receipt.range().next());
@@ -170,20 +222,37 @@ final class Settlement {
                     + " that have not been delivered (the last one delivered is below " + delivered
                     + "), so nothing was committed. Give the last processed offset plus 1."));
         }
-        ledger.finish(range);
+        List<Range> own = receipt == null
+                ? partition.deliveries.overlapping(Range.of(range.last())).stream()
+                        .map(delivery -> delivery.range)
+                        .toList()
+                : request.receipts().stream()
+                        .filter(ledger::isCurrent)
+                        .map(Receipt::range)
+                        .toList();
+        own.stream()
+                .filter(it -> it.first() < offset)
+                .forEach(it -> ledger.finish(new Range(it.first(), Math.min(offset, it.next()))));
+        ledger.skipBelow(offset);
         partition.parts.forget(range);
+        Ranges ownOffsets = Ranges.of(own);
         int passed = (int) partition.deliveries.closeDone(range).stream()
-                .filter(delivery -> !delivery.range.contains(
-                        receipt == null ? range.last() : receipt.range().last()))
+                .filter(delivery -> !ownOffsets.overlaps(delivery.range))
                 .count();
         return () -> new Confirmations.OnceRecorded(range, passed);
     }
 
     /** Tells the watchdog that the receipt's FlowFile is alive, and returns its deliveries. */
-    private List<Delivery> hear(OwnedPartition partition, Receipt receipt, boolean endsAttempt) {
+    private List<Delivery> hear(OwnedPartition partition, Request request, Receipt receipt, boolean endsAttempt) {
+        // The request that finishes a delivery cannot come twice, so it need not be remembered.
+        boolean isFinal = endsAttempt
+                && request instanceof Request.Acknowledge
+                && !context.uses(Subscription.CommitStrategy.AFTER_LOOP);
         List<Delivery> deliveries = partition.deliveries.overlapping(receipt.range());
         for (Delivery delivery : deliveries) {
-            watchdog.heardOf(delivery, receipt.attempt().number(), endsAttempt);
+            if (isFinal || delivery.isNews(request)) {
+                watchdog.heardOf(delivery, receipt.attempt().number(), endsAttempt);
+            }
         }
         return deliveries;
     }

@@ -8,18 +8,23 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import nifi.kafka.actions.ledger.Ledger;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
-/** Decides where newly assigned partitions go on. It blocks, so it runs off the loop. */
+/** Decides where newly assigned partitions of one topic go on. It blocks, so it runs off the loop. */
 final class Starts {
-    /** Where to go on, and whether the broker has that checkpoint already or it opens a new epoch. */
-    record Start(Checkpoint checkpoint, int leaderEpoch, boolean inherited) {}
+    /**
+     * Where to go on.
+     *
+     * @param inherited whether the broker has that checkpoint already; otherwise it opens a new epoch
+     * @param brokersTopicId which may differ from the checkpoint's, if that one is derived
+     */
+    record Start(Checkpoint checkpoint, int leaderEpoch, boolean inherited, String brokersTopicId) {}
 
     /**
      * What the last owner, this member, knew when it dropped the partition because its log had changed.
@@ -32,85 +37,128 @@ final class Starts {
 
     private final Context context;
     private final String group;
+    private final Cluster.Topic topic;
+    private final Map<TopicPartition, OffsetAndMetadata> committed;
+    private final boolean topicIsNew;
+    private Map<Integer, List<Checkpoint>> stretches = Map.of();
+    private List<Long> latest = List.of();
 
-    Starts(Context context) {
+    /** A topic is new if it appeared while this member was running, so that all its events are new. */
+    Starts(Context context, String name, boolean topicIsNew) {
         this.context = context;
         group = context.subscription().group();
+        topic = context.cluster().describe(name);
+        committed = context.cluster().committed(group);
+        this.topicIsNew = topicIsNew;
     }
 
-    static Checkpoint newEpoch(Cluster.Topic topic, long position) {
-        return Checkpoint.begin(topic.id(), EPOCHS.nextLong(Long.MAX_VALUE), position);
+    static Checkpoint newEpoch(String topicId, long position) {
+        return Checkpoint.begin(topicId, EPOCHS.nextLong(Long.MAX_VALUE), position);
     }
 
-    /**
-     * Finds the starts of partitions of one topic.
-     *
-     * @param topicIsNew whether the topic appeared while this member was running, so that all its events are new
-     */
-    Map<TopicPartition, Start> find(String name, Map<TopicPartition, Optional<Break>> partitions, boolean topicIsNew) {
-        Cluster.Topic topic = context.cluster().describe(name);
-        Map<TopicPartition, OffsetAndMetadata> committed = context.cluster().committed(group);
-        Map<TopicPartition, Start> starts = new HashMap<>();
-        Map<TopicPartition, Long> noEarlierThan = new HashMap<>();
-        Set<TopicPartition> neverCommitted = new HashSet<>();
+    static Optional<Checkpoint> checkpointOf(@Nullable OffsetAndMetadata commit) {
+        return commit == null ? Optional.empty() : CheckpointFormat.decode(commit.offset(), commit.metadata());
+    }
 
-        partitions.forEach((partition, broken) -> {
-            OffsetAndMetadata commit = committed.get(partition);
-            Optional<Checkpoint> ours =
-                    commit == null ? Optional.empty() : CheckpointFormat.decode(commit.offset(), commit.metadata());
-            Optional<String> knownTopicId = ours.map(Checkpoint::topicId).or(() -> broken.map(Break::topicId));
-            OptionalLong rewrittenFrom = broken.map(Break::rewrittenFrom).orElse(OptionalLong.empty());
-            if (knownTopicId.isPresent() && !knownTopicId.get().equals(topic.id())) {
-                noEarlierThan.put(partition, 0L);
-            } else if (rewrittenFrom.isPresent()) {
-                noEarlierThan.put(partition, rewrittenFrom.getAsLong());
-            } else if (commit == null) {
-                neverCommitted.add(partition);
-            } else {
-                starts.put(
-                        partition,
-                        new Start(
-                                ours.orElseGet(() -> newEpoch(topic, commit.offset())),
-                                commit.leaderEpoch().orElse(Ledger.NO_LEADER_EPOCH),
-                                ours.isPresent()));
-            }
-        });
-
-        if (!neverCommitted.isEmpty()) {
-            Map<Integer, Long> latest = latestStarts(
-                    topic, topicIsNew || topic.partitions().stream().anyMatch(committed::containsKey));
-            for (TopicPartition partition : neverCommitted) {
-                Long start = latest.get(partition.partition());
-                if (start == null) {
-                    noEarlierThan.put(partition, 0L);
-                } else {
-                    // Not raised to the log's start: if retention has passed it, that is a loss to report.
-                    starts.put(partition, new Start(newEpoch(topic, start), Ledger.NO_LEADER_EPOCH, false));
-                }
-            }
+    Map<TopicPartition, Start> find(Map<TopicPartition, Optional<Break>> partitions) {
+        // A group with checkpoints of its own goes on without NiFi's state, which may be unavailable.
+        if (!partitions.keySet().stream()
+                .allMatch(partition -> checkpointOf(committed.get(partition)).isPresent())) {
+            stretches = context.history().stretches(group, topic);
+            latest = latestStarts(topicIsNew
+                    || !stretches.isEmpty()
+                    || topic.partitions().stream().anyMatch(committed::containsKey));
         }
-        if (!noEarlierThan.isEmpty()) {
-            context.cluster().earliest(noEarlierThan.keySet()).forEach((partition, earliest) -> {
-                long position = Math.max(earliest, noEarlierThan.getOrDefault(partition, 0L));
-                int leaderEpoch = partitions
-                        .getOrDefault(partition, Optional.empty())
-                        .filter(broken -> position > earliest)
-                        .map(Break::leaderEpoch)
-                        .orElse(Ledger.NO_LEADER_EPOCH);
-                starts.put(partition, new Start(newEpoch(topic, position), leaderEpoch, false));
-            });
+        Map<TopicPartition, Start> starts = new HashMap<>();
+        Set<TopicPartition> withoutOffset = new HashSet<>();
+        partitions.forEach((partition, broken) -> fromCommit(partition, broken)
+                .ifPresentOrElse(start -> starts.put(partition, start), () -> withoutOffset.add(partition)));
+        if (!withoutOffset.isEmpty()) {
+            context.cluster()
+                    .earliest(withoutOffset)
+                    .forEach((partition, earliest) -> starts.put(
+                            partition,
+                            fromLog(partition, partitions.getOrDefault(partition, Optional.empty()), earliest)));
+        }
+        if (withoutOffset.stream()
+                .anyMatch(partition ->
+                        partitions.getOrDefault(partition, Optional.empty()).isEmpty()
+                                && committed.containsKey(partition))) {
+            context.alarms()
+                    .raise(
+                            "other topic " + topic.name(),
+                            "The offsets of group " + group + " in topic " + topic.name()
+                                    + " were committed for another topic of that name: it was recreated, or this is a mirror on another cluster. They say"
+                                    + " nothing sure about this one, so it is read from its start, under new event ids. If a mirror's events up to some point are done,"
+                                    + " move the group there with ManageOffsets' Reset.");
         }
         return starts;
     }
 
-    /** The partitions that {@code Latest} applies to: those that were there at the first meeting and were never read. */
-    private Map<Integer, Long> latestStarts(Cluster.Topic topic, boolean metBefore) {
-        if (context.subscription().startingPosition() != Subscription.StartingPosition.LATEST) {
-            return Map.of();
+    /** Nothing if the group has no offset that holds for this log. */
+    private Optional<Start> fromCommit(TopicPartition partition, Optional<Break> broken) {
+        OffsetAndMetadata commit = committed.get(partition);
+        if (commit == null
+                || isRecreated(partition, broken)
+                || broken.filter(it -> it.rewrittenFrom().isPresent()).isPresent()) {
+            return Optional.empty();
         }
-        Set<Integer> read = context.history().stretches(group, topic).keySet();
-        List<Long> start = context.history().start(group, topic, () -> {
-            if (metBefore || !read.isEmpty()) {
+        Optional<Checkpoint> ours = checkpointOf(commit);
+        String topicId = topicId(partition);
+        return Optional.of(new Start(
+                ours.map(it -> it.withTopicId(topicId)).orElseGet(() -> newEpoch(topicId, commit.offset())),
+                commit.leaderEpoch().orElse(Ledger.NO_LEADER_EPOCH),
+                ours.isPresent(),
+                topic.id()));
+    }
+
+    /** A start below the log's is not raised to it: what retention has taken since is a loss to report. */
+    private Start fromLog(TopicPartition partition, Optional<Break> broken, long earliest) {
+        if (isRecreated(partition, broken)) {
+            return new Start(newEpoch(topic.id(), earliest), Ledger.NO_LEADER_EPOCH, false, topic.id());
+        }
+        OptionalLong rewrittenFrom = broken.map(Break::rewrittenFrom).orElse(OptionalLong.empty());
+        long position = earliest;
+        int leaderEpoch = Ledger.NO_LEADER_EPOCH;
+        if (rewrittenFrom.isPresent()) {
+            position = Math.max(earliest, rewrittenFrom.getAsLong());
+            leaderEpoch = position > earliest ? broken.orElseThrow().leaderEpoch() : leaderEpoch;
+        } else if (stretches.containsKey(partition.partition())) {
+            // The offset has expired or was deleted, and the history still knows how far the group had come.
+            position = Math.min(
+                    earliest, lastKnown(partition).map(Checkpoint::position).orElse(earliest));
+        } else if (partition.partition() < latest.size()) {
+            position = latest.get(partition.partition());
+        }
+        return new Start(newEpoch(topicId(partition), position), leaderEpoch, false, topic.id());
+    }
+
+    private boolean isRecreated(TopicPartition partition, Optional<Break> broken) {
+        return Stream.concat(
+                        checkpointOf(committed.get(partition)).map(Checkpoint::topicId).stream(),
+                        broken.map(Break::topicId).stream())
+                .anyMatch(id -> !topic.hasId(id));
+    }
+
+    private String topicId(TopicPartition partition) {
+        return topic.idAfter(checkpointOf(committed.get(partition))
+                .or(() -> lastKnown(partition))
+                .map(Checkpoint::topicId));
+    }
+
+    private Optional<Checkpoint> lastKnown(TopicPartition partition) {
+        return Optional.ofNullable(stretches.get(partition.partition()))
+                .map(List::getLast)
+                .filter(last -> topic.hasId(last.topicId()));
+    }
+
+    /** Where {@code Latest} began, for the partitions that were there when the group first met the topic. */
+    private List<Long> latestStarts(boolean metBefore) {
+        if (context.subscription().startingPosition() != Subscription.StartingPosition.LATEST) {
+            return List.of();
+        }
+        return context.history().start(group, topic, () -> {
+            if (metBefore) {
                 return List.of();
             }
             Map<TopicPartition, Long> ends = context.cluster().latest(topic.partitions());
@@ -118,9 +166,5 @@ final class Starts {
                     .map(partition -> ends.getOrDefault(partition, 0L))
                     .toList();
         });
-        return IntStream.range(0, start.size())
-                .boxed()
-                .filter(partition -> !read.contains(partition))
-                .collect(Collectors.toMap(partition -> partition, start::get));
     }
 }

@@ -102,7 +102,7 @@ final class Tenure {
             farewell = new Farewell(
                     partitions.stream()
                             .collect(Collectors.toMap(
-                                    partition -> partition, partition -> partition.confirmations.changed())),
+                                    partition -> partition, partition -> partition.confirmations.renew())),
                     now + LAST_COMMIT_MILLIS);
         }
         return now >= farewell.deadline() || partitions.stream().allMatch(farewell::isConfirmed);

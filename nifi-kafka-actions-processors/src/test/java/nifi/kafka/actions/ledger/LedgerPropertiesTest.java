@@ -122,7 +122,14 @@ class LedgerPropertiesTest {
 
         private void acknowledge(long offset) {
             finished.add(offset);
+            if (isPoison(offset) && !ledger.isDone(Range.of(offset))) {
+                ledger.countAsParked(offset);
+            }
             ledger.finish(Range.of(offset));
+        }
+
+        private static boolean isPoison(long offset) {
+            return offset % 3 == 0;
         }
 
         private void commit(boolean applied, boolean answered) {
@@ -131,6 +138,12 @@ class LedgerPropertiesTest {
             assertEquals(
                     log.headSet(proposal.position()).size(), proposal.tally().events(), "The tally is off");
             Recorded view = new Recorded(proposal);
+            assertEquals(
+                    log.stream()
+                            .filter(offset -> isPoison(offset) && view.covers(Range.of(offset)))
+                            .count(),
+                    proposal.tally().parked(),
+                    "The parked events are miscounted");
             for (long offset : log) {
                 boolean covered = view.covers(Range.of(offset));
                 assertTrue(!covered || finished.contains(offset), () -> "The commit covers open event " + offset);

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
 class LedgerTest {
@@ -30,7 +31,8 @@ class LedgerTest {
         assertEquals(List.of(Range.of(2)), poll(0, 1, 3, 4));
         finish(0, 1, 3);
         assertEquals(
-                new Tally(0, 4, new Tally.Removed(1, Range.of(2))), propose().tally());
+                new Tally(0, 4, 0, Tally.Loss.NONE, new Tally.Loss(1, Range.of(2)), OptionalLong.empty()),
+                propose().tally());
     }
 
     @Test
@@ -40,7 +42,7 @@ class LedgerTest {
         restart();
 
         assertEquals(List.of(), poll(0, 2));
-        assertEquals(Tally.Removed.NONE, propose().tally().removed());
+        assertEquals(Tally.Loss.NONE, propose().tally().removed());
     }
 
     @Test
@@ -102,7 +104,7 @@ class LedgerTest {
     }
 
     private static Receipt receipt(long epoch, long offset, int leaderEpoch) {
-        Receipt.Source source = new Receipt.Source("group", "events", 0, "topic", epoch, 1);
+        Receipt.Source source = new Receipt.Source("group", "events", 0, "topic", epoch, 1, false);
         return new Receipt(1, source, Range.of(offset), leaderEpoch, 1, 1, Receipt.Attempt.FIRST, Receipt.State.FRESH);
     }
 
@@ -121,5 +123,23 @@ class LedgerTest {
 
     private void restart() {
         ledger = new Ledger(propose(), 0);
+    }
+
+    @Test
+    void eventsThatAreSkippedBeforeTheyArePolledCountUntilTheLogShowsThatThereAreNone() {
+        Ledger fresh = new Ledger(Checkpoint.begin("topic", 7, 0), 0);
+        fresh.polled(0, 0);
+        fresh.finish(Range.of(4));
+        fresh.skipBelow(5);
+        assertEquals(
+                new Tally.Loss(4, new Range(0, 4)),
+                fresh.propose(100, Checkpoint.Handover.NONE).tally().skipped());
+
+        fresh.polled(2, 0);
+        fresh.polled(4, 0);
+
+        assertEquals(
+                2,
+                fresh.propose(100, Checkpoint.Handover.NONE).tally().skipped().count());
     }
 }

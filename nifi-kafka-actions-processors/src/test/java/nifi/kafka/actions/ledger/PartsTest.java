@@ -136,7 +136,7 @@ class PartsTest {
     private static Receipt receipt(int attempt) {
         return new Receipt(
                 attempt,
-                new Receipt.Source("group", "topic", 0, "id", 1, 1),
+                new Receipt.Source("group", "topic", 0, "id", 1, 1, false),
                 new Range(0, TOTAL),
                 0,
                 TOTAL,

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.stream.Collectors;
 import net.jqwik.api.Example;
@@ -21,7 +22,7 @@ class StoredFormatsTest {
             123_456_789,
             100,
             List.of(new Range(101, 500), new Range(501, 1_000)),
-            new Tally(10, 87, new Tally.Removed(3, new Range(20, 23))),
+            new Tally(10, 87, 0, Tally.Loss.NONE, new Tally.Loss(3, new Range(20, 23)), OptionalLong.of(1_000)),
             new Checkpoint.Horizon(1_000, 4),
             new Checkpoint.Roll(1_000, 2),
             new Checkpoint.Handover(42, 501));
@@ -32,7 +33,7 @@ class StoredFormatsTest {
 
     private static final Receipt RECEIPT = new Receipt(
             987_654_321,
-            new Receipt.Source("billing; é", "cards", 3, TOPIC_ID, 123_456_789, 42),
+            new Receipt.Source("billing; é", "cards", 3, TOPIC_ID, 123_456_789, 42, false),
             Range.through(100, 149),
             4,
             50,
@@ -45,9 +46,52 @@ class StoredFormatsTest {
 
     @Example
     void version1OfTheMetadataOpensWhole() {
-        assertEquals(METADATA, CheckpointFormat.encode(CHECKPOINT));
+        assertEquals(Optional.of(CHECKPOINT), CheckpointFormat.decode(CheckpointFormat.encode(CHECKPOINT)));
         assertEquals(Optional.of(CHECKPOINT), CheckpointFormat.decode(100, METADATA));
         assertTrue(CheckpointFormat.encode(CHECKPOINT.withMarks(List.of())).length() <= CheckpointFormat.HEADER_LENGTH);
+    }
+
+    @Example
+    void version2OfTheMetadataOpensWholeAlsoWithWhatALaterReleaseAdds() {
+        Checkpoint checkpoint = new Checkpoint(
+                TOPIC_ID,
+                123_456_789,
+                100,
+                CHECKPOINT.marks(),
+                new Tally(
+                        10,
+                        87,
+                        5,
+                        new Tally.Loss(2, new Range(30, 32)),
+                        new Tally.Loss(3, new Range(20, 23)),
+                        OptionalLong.empty()),
+                CHECKPOINT.horizon(),
+                CHECKPOINT.roll(),
+                CHECKPOINT.handover());
+        String figures = "1oz31DkDK3CFCeCDUDAofFofCqB1P";
+        String metadata = "nka2." + TOPIC_ID + "." + figures + "A".repeat(128 - figures.length()) + ".BvMBzP";
+
+        assertEquals(metadata, CheckpointFormat.encode(checkpoint));
+        assertEquals(Optional.of(checkpoint), CheckpointFormat.decode(100, metadata));
+        assertEquals(Optional.of(checkpoint), CheckpointFormat.decode(100, metadata.replace("1PAA", "1PBC") + ".more"));
+    }
+
+    @Example
+    void theFiguresOfAHugePartitionFitTheHeader() {
+        long offset = 1L << 44;
+        Tally.Loss loss = new Tally.Loss(1_000, new Range(offset, offset + 1_000));
+        Checkpoint huge = new Checkpoint(
+                TopicIds.derive("cluster", "topic"),
+                Long.MAX_VALUE,
+                offset,
+                List.of(),
+                new Tally(offset, offset, 1_000_000, loss, loss, OptionalLong.of(offset)),
+                new Checkpoint.Horizon(offset, 10_000),
+                new Checkpoint.Roll(offset, 1_000_000),
+                new Checkpoint.Handover(Integer.MAX_VALUE, offset));
+
+        assertTrue(CheckpointFormat.encode(huge).length() <= CheckpointFormat.HEADER_LENGTH);
+        assertEquals(Optional.of(huge), CheckpointFormat.decode(CheckpointFormat.encode(huge)));
     }
 
     @Example

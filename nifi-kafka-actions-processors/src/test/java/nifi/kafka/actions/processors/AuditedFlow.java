@@ -107,6 +107,16 @@ final class AuditedFlow implements AutoCloseable {
         pass(park, List.of(events));
     }
 
+    void commitUpTo(MockFlowFile... events) {
+        commit.setProperty("Commit Scope", "Up To Offset");
+        commit(List.of(events));
+    }
+
+    /** Has ConsumeEvents commit on reading. */
+    void commitOnReading() {
+        consume.setProperty("Commit Strategy", "After Each Read");
+    }
+
     /** Stops ConsumeEvents, and waits until the group is empty. No event may be open. */
     void stop() {
         consume.unSchedule();

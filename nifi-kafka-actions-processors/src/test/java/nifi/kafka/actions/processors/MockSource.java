@@ -36,16 +36,29 @@ final class MockSource {
 
     /** Triggers once, and says how many FlowFiles have come and were not taken. */
     int trigger() {
-        runner.run(1, false, !running);
-        running = true;
+        if (!running) {
+            start();
+        }
+        runner.run(1, false, false);
         emitted.addAll(runner.getFlowFilesForRelationship(ConsumeEvents.SUCCESS));
         runner.clearTransferState();
         return emitted.size();
     }
 
+    /** The first run waits until the group is joined, for Run Once. Tests act meanwhile, so it is cut short. */
+    private void start() {
+        ConsumeEvents processor = (ConsumeEvents) runner.getProcessor();
+        runner.assertValid();
+        processor.start(runner.getProcessContext());
+        Thread.currentThread().interrupt();
+        processor.onTrigger(runner.getProcessContext(), runner.getProcessSessionFactory());
+        Thread.interrupted();
+        running = true;
+    }
+
     /** Each trigger waits for events, so whatever could come would come in these. */
     void assertNothingComes() {
-        IntStream.range(0, 4).forEach(i -> trigger());
+        IntStream.range(0, running ? 4 : 20).forEach(i -> trigger());
         assertEquals(List.of(), BrokerTest.offsets(emitted));
     }
 

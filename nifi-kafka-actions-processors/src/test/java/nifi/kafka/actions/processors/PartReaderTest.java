@@ -141,7 +141,7 @@ class PartReaderTest {
     }
 
     private static List<Receipt> receipts(int deliveries, int recordsEach) {
-        Receipt.Source source = new Receipt.Source("group", "topic", 0, "id", 1, 1);
+        Receipt.Source source = new Receipt.Source("group", "topic", 0, "id", 1, 1, false);
         int events = Math.max(1, recordsEach);
         return LongStream.range(0, deliveries)
                 .mapToObj(i -> new Receipt(

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import nifi.kafka.actions.ledger.Tally;
@@ -171,12 +172,13 @@ class ReconcileWithTallyTest extends ReconcileTestBase {
     }
 
     @Test
-    void callsADeadLetterThatWasDeletedUnseenUnknown() {
+    void missesADeadLetterThatWasDeletedUnseen() {
         parkTwoAndFive();
         flow.probe.deleteRecordsBefore(flow.topic + "-dlt", 0, 1);
 
         JsonNode report = flow.expect("mismatch");
-        assertEquals(1, report.at("/totals/unknown").asInt());
+        assertEquals(1, report.at("/totals/missing").asInt());
+        assertEquals(0, report.at("/totals/unknown").asInt());
         assertTrue(report.at("/notes/0").asText().contains("deleted unseen"));
     }
 
@@ -211,7 +213,7 @@ class ReconcileWithTallyTest extends ReconcileTestBase {
                 1,
                 5,
                 List.of(),
-                new Tally(0, 4, Tally.Removed.NONE),
+                new Tally(0, 4, 0, Tally.Loss.NONE, Tally.Loss.NONE, OptionalLong.empty()),
                 end.horizon(),
                 end.roll(),
                 end.handover());

@@ -1,13 +1,17 @@
 package nifi.kafka.actions.processors;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.nifi.util.MockFlowFile;
@@ -93,5 +97,59 @@ class StartingTest extends BrokerTest {
                 Set.of(".a", ".b"),
                 source.take(2).stream().map(MockFlowFile::getContent).collect(Collectors.toSet()));
         source.assertNothingComes();
+    }
+
+    @Test
+    void eventsThatWereRemovedWhileTheGroupWasDeletedAreReported() {
+        String topic = topicWith(10);
+        MockNode stopped = node();
+        finish(stopped, consume(stopped, topic).take(10));
+        stopped.restart();
+        probe.produceNumbered(topic, 10);
+        probe.deleteRecordsBefore(topic, 0, 15);
+        KafkaProbe.join(probe.admin().deleteConsumerGroups(List.of(group)).all());
+
+        MockSource source = consume(stopped, topic);
+
+        assertEquals(List.of(15, 16, 17, 18, 19), offsets(source.take(5)));
+        source.awaitBulletin("removed from Kafka before they were processed: offsets 10 to 14");
+    }
+
+    @Test
+    void aPatternOverManyTopicsTakesFewThreads() {
+        List<NewTopic> topics = IntStream.range(0, 200)
+                .mapToObj(i -> new NewTopic(group + "." + i, 1, (short) 1))
+                .toList();
+        KafkaProbe.join(probe.admin().createTopics(topics).all());
+        MockSource source = consume(node(), group + ".*", "Topic Format", "Pattern");
+
+        until(() -> source.trigger() == 0 && probe.committed(group).size() == topics.size());
+
+        // Other tests run beside this one, each with a pool of its own.
+        assertTrue(Thread.getAllStackTraces().keySet().stream()
+                        .filter(thread -> thread.getName().startsWith("kafka-actions-"))
+                        .count()
+                < 120);
+        KafkaProbe.join(probe.admin()
+                .deleteTopics(topics.stream().map(NewTopic::name).toList())
+                .all());
+    }
+
+    @Test
+    void anIdleOffsetIsCommittedAgainOnLeaving() {
+        String topic = topicWith(1);
+        MockNode leaving = node("group.protocol", "consumer");
+        finish(leaving, consume(leaving, topic).take(1));
+        long before = commitsInKafkasOwnLog(topic);
+
+        leaving.restart();
+
+        assertTrue(commitsInKafkasOwnLog(topic) > before);
+    }
+
+    private long commitsInKafkasOwnLog(String topic) {
+        return probe.readAll("__consumer_offsets").stream()
+                .filter(record -> new String(record.key(), StandardCharsets.ISO_8859_1).contains(topic))
+                .count();
     }
 }

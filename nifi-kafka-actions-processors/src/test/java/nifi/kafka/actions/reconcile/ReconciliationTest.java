@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -133,7 +134,7 @@ class ReconciliationTest {
 
         void commit(long epoch, long start, long position) {
             Checkpoint at = Checkpoint.begin("id", epoch, position);
-            Tally tally = new Tally(start, position - start, Tally.Removed.NONE);
+            Tally tally = new Tally(start, position - start, 0, Tally.Loss.NONE, Tally.Loss.NONE, OptionalLong.empty());
             commit = new OffsetAndMetadata(
                     position,
                     CheckpointFormat.encode(new Checkpoint(
@@ -153,7 +154,7 @@ class ReconciliationTest {
 
         @Override
         public Map<String, Topic> describe(Collection<String> topics) {
-            return topics.contains("events") ? Map.of("events", new Topic("events", "id", 1)) : Map.of();
+            return topics.contains("events") ? Map.of("events", new Topic("events", "id", "derived", 1)) : Map.of();
         }
 
         @Override

@@ -42,6 +42,8 @@ final class FakeKafka implements Cluster {
     /** The share of requests that fail, before or after they take effect. */
     double failureRate;
 
+    boolean commitsFail;
+
     int metadataLimit = 4_096;
     BiConsumer<TopicPartition, OffsetAndMetadata> onCommit = (partition, commit) -> {};
 
@@ -51,7 +53,7 @@ final class FakeKafka implements Cluster {
 
     FakeKafka(Random random, int partitions) {
         this.random = random;
-        topic = new Topic(TOPIC, "id", partitions);
+        topic = new Topic(TOPIC, "id", "derived", partitions);
         recreate();
     }
 
@@ -102,7 +104,7 @@ final class FakeKafka implements Cluster {
     }
 
     void recreate() {
-        topic = new Topic(TOPIC, "%022d".formatted(serial++), topic.partitionCount());
+        topic = new Topic(TOPIC, "%022d".formatted(serial++), "derived", topic.partitionCount());
         topic.partitions().forEach(partition -> logs.put(partition, new Log()));
         commits.clear();
     }
@@ -118,7 +120,7 @@ final class FakeKafka implements Cluster {
     }
 
     CommitResult commit(FakeClient member, Map<TopicPartition, OffsetAndMetadata> offsets) {
-        if (!members.contains(member) || fails()) {
+        if (commitsFail || !members.contains(member) || fails()) {
             return new CommitResult(CommitResult.Kind.TRY_AGAIN, "Not now.");
         }
         CommitResult result = CommitResult.CONFIRMED;

@@ -27,6 +27,7 @@ final class Referee {
     /** Events by their timestamp, which is unique. */
     private final Set<Long> finished = new HashSet<>();
 
+    private final Set<Long> parked = new HashSet<>();
     private final List<Receipt> reportedAsRecorded = new ArrayList<>();
     private final Set<Long> committedEpochs = new HashSet<>();
     private final List<String> broken = new ArrayList<>();
@@ -40,6 +41,10 @@ final class Referee {
 
     void finished(SimulatedNode.Sent sent) {
         sent.events().forEach(event -> finished.add(event.timestamp()));
+    }
+
+    void parked(SimulatedNode.Sent sent) {
+        parked.add(sent.events().getFirst().timestamp());
     }
 
     void reportedAsRecorded(Receipt receipt) {
@@ -122,12 +127,19 @@ final class Referee {
                     "a confirmed mark is never dropped",
                     receipt.source().partition() != partition.partition() || covers(checkpoint, receipt.range()));
         }
+        Tally tally = checkpoint.tally();
         rule(
                 "the tally is exact",
-                checkpoint
-                        .tally()
-                        .equals(new Tally(
-                                0, events.headMap(checkpoint.position()).size(), Tally.Removed.NONE)));
+                tally.start() == 0
+                        && tally.events()
+                                == events.headMap(checkpoint.position()).size()
+                        && tally.removed().count() + tally.skipped().count() == 0);
+        rule(
+                "no more events are counted as parked than have a letter",
+                tally.parked()
+                        <= events.values().stream()
+                                .filter(event -> parked.contains(event.timestamp()))
+                                .count());
     }
 
     private static Checkpoint checkpoint(OffsetAndMetadata commit) {

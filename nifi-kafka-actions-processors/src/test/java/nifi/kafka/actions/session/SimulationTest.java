@@ -220,13 +220,16 @@ class SimulationTest {
                         node,
                         sent,
                         dice < 30 && receipt.events() == 1
-                                ? new Request.Parked(receipt)
+                                ? new Request.Parked(receipt, true)
                                 : new Request.Acknowledge(receipt, Part.WHOLE));
             }
         }
 
         private void finish(SimulatedNode node, SimulatedNode.Sent sent, Request request) {
             referee.finished(sent);
+            if (request instanceof Request.Parked) {
+                referee.parked(sent);
+            }
             node.submit(request).thenAccept(outcome -> {
                 if (outcome.status() == Outcome.Status.DONE) {
                     referee.reportedAsRecorded(sent.receipt());

@@ -1,0 +1,80 @@
+package nifi.kafka.actions.reconcile;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import nifi.kafka.actions.ledger.Checkpoint;
+import nifi.kafka.actions.session.DeadLetterOrigin;
+
+/** Holds the dead letters that were found for one partition against the number that the group's tallies give. */
+final class LetterCount {
+    private static final int MAX_EPOCHS = 8;
+    private static final Progress.Parked NONE = new Progress.Parked(0, 0, 0);
+
+    private final List<Checkpoint> checkpoints;
+    private final Map<Long, Progress.Parked> byEpoch;
+    private final Map<Long, OffsetSet> foundNow = new HashMap<>();
+
+    LetterCount(List<Checkpoint> checkpoints, Map<Long, Progress.Parked> saved) {
+        this.checkpoints = checkpoints;
+        byEpoch = new LinkedHashMap<>(saved);
+        Map<Long, Long> tallied = checkpoints.stream()
+                .collect(Collectors.groupingBy(
+                        Checkpoint::epoch,
+                        Collectors.summingLong(it -> it.tally().parked())));
+        tallied.forEach((epoch, count) -> {
+            Progress.Parked known = byEpoch.getOrDefault(epoch, NONE);
+            if (count > known.tallied()) {
+                byEpoch.put(epoch, new Progress.Parked(count, known.found(), known.cleared()));
+            }
+        });
+    }
+
+    /** Counts a letter that no run has seen, and says whether one was owed. */
+    boolean found(DeadLetterOrigin letter) {
+        // A letter without an epoch is counted only by a tally that was upgraded before its event was finished.
+        Optional<Checkpoint> owner = checkpoints.stream()
+                .filter(it -> letter.epoch().isPresent()
+                        ? it.epoch() == letter.epoch().getAsLong()
+                        : it.tally().undividedUntil().isPresent())
+                .reduce((earlier, later) -> later);
+        if (!owner.map(it -> it.tally().divides(letter.offset()))
+                .orElse(letter.epoch().isPresent())) {
+            return false;
+        }
+        long epoch = owner.map(Checkpoint::epoch).orElseGet(letter.epoch()::getAsLong);
+        if (!foundNow.computeIfAbsent(epoch, it -> new OffsetSet()).add(letter.offset())) {
+            return false;
+        }
+        Progress.Parked known = byEpoch.getOrDefault(epoch, NONE);
+        byEpoch.put(epoch, new Progress.Parked(known.tallied(), known.found() + 1, known.cleared()));
+        return owed(known) > 0;
+    }
+
+    /** How many letters the tallies count that were neither found nor cleared. */
+    long owed() {
+        return byEpoch.values().stream().mapToLong(LetterCount::owed).sum();
+    }
+
+    void clear() {
+        byEpoch.replaceAll((epoch, it) -> new Progress.Parked(it.tallied(), it.found(), it.cleared() + owed(it)));
+    }
+
+    /** Leaves out old epochs that owe nothing. A few stay, because the newest may be one whose commits this run has not seen. */
+    Map<Long, Progress.Parked> progress() {
+        Map<Long, Progress.Parked> kept = new LinkedHashMap<>(byEpoch);
+        byEpoch.keySet().stream()
+                .limit(Math.max(0, byEpoch.size() - MAX_EPOCHS))
+                .filter(epoch -> owed(byEpoch.getOrDefault(epoch, NONE)) == 0
+                        && checkpoints.stream().noneMatch(it -> it.epoch() == epoch))
+                .forEach(kept::remove);
+        return kept;
+    }
+
+    private static long owed(Progress.Parked parked) {
+        return Math.max(0, parked.tallied() - parked.found() - parked.cleared());
+    }
+}
