@@ -10,6 +10,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.TopicIds;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
@@ -70,6 +71,12 @@ public interface Cluster {
     }
 
     Map<TopicPartition, OffsetAndMetadata> committed(String group);
+
+    /** Absent if the broker does not know the group. */
+    Optional<Collection<MemberDescription>> members(String group);
+
+    /** The broker allows this only while the group has no members. */
+    void setOffsets(String group, Map<TopicPartition, OffsetAndMetadata> offsets);
 
     Map<TopicPartition, Long> earliest(Collection<TopicPartition> partitions);
 

@@ -137,7 +137,12 @@ public final class KafkaCluster implements Cluster, AutoCloseable {
         rereader.close();
     }
 
-    /** Absent if the broker does not know the group. */
+    @Override
+    public void setOffsets(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        await(admin().alterConsumerGroupOffsets(group, offsets).all());
+    }
+
+    @Override
     public Optional<Collection<MemberDescription>> members(String group) {
         try {
             return Optional.ofNullable(

@@ -23,8 +23,9 @@ public final class KafkaSession implements AutoCloseable {
         cluster = new KafkaCluster(clients);
         history = new History(state);
         readers = new Readers(clients, cluster, history, timing, node);
-        offsets = new Offsets(cluster, readers, history);
-        router = new Router(readers, offsets, timing, node);
+        IdleGroups idleGroups = new IdleGroups(cluster, history);
+        offsets = new Offsets(cluster, readers, idleGroups);
+        router = new Router(readers, idleGroups, timing, node, Clock.SYSTEM);
         deadLetters = new DeadLetters(clients, cluster, readers);
     }
 

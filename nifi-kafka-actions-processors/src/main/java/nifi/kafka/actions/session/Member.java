@@ -11,7 +11,7 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link SessionLoop} on its own thread, as other threads see it. */
-final class Member {
+final class Member implements Call.Server {
     private final Context context;
     private final String clientId;
     private final Claims claims = new Claims();
@@ -85,8 +85,8 @@ final class Member {
         return outbox.take(wait);
     }
 
-    /** Serves the calls in one pass, so that they share a commit. */
-    void serve(List<Call> calls) {
+    @Override
+    public void serve(List<Call> calls) {
         context.mailbox().post(() -> calls.forEach(loop::serve));
         if (closed) {
             calls.forEach(call -> call.answerAll(Outcome.UNDECIDED));

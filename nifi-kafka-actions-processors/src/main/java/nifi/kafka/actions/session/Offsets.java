@@ -3,32 +3,26 @@ package nifi.kafka.actions.session;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import nifi.kafka.actions.ledger.Checkpoint;
-import nifi.kafka.actions.ledger.CheckpointFormat;
-import nifi.kafka.actions.ledger.Receipt;
-import nifi.kafka.actions.ledger.Recorded;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
-import org.jspecify.annotations.Nullable;
 
 /** Moves a group's offsets from outside its loop. The broker allows a move only while the group is empty. */
 final class Offsets {
     private final KafkaCluster cluster;
     private final Readers readers;
-    private final History history;
+    private final IdleGroups idleGroups;
 
-    Offsets(KafkaCluster cluster, Readers readers, History history) {
+    Offsets(KafkaCluster cluster, Readers readers, IdleGroups idleGroups) {
         this.cluster = cluster;
         this.readers = readers;
-        this.history = history;
+        this.idleGroups = idleGroups;
     }
 
     /** Begins a new epoch at the target, so that no earlier receipt counts. Returns the positions by partition. */
@@ -46,7 +40,7 @@ final class Offsets {
         refuseOtherMembers(group);
         readers.whileOutOf(group, () -> {
             try {
-                overwrite(group, checkpoints);
+                idleGroups.overwrite(group, checkpoints);
             } catch (UnknownMemberIdException groupIsActive) {
                 refuseOtherMembers(group);
                 throw new SessionException(
@@ -56,124 +50,6 @@ final class Offsets {
         Map<Integer, Long> positions = new TreeMap<>();
         checkpoints.forEach((each, checkpoint) -> positions.put(each.partition(), checkpoint.position()));
         return positions;
-    }
-
-    /** Answers from the commits in Kafka, for one partition that no member of this service owns. */
-    final class IdleGroup {
-        private final Place place;
-
-        /** The result of a look-up that failed, which holds for the remaining requests too. */
-        private @Nullable Outcome failure;
-
-        private @Nullable Map<TopicPartition, OffsetAndMetadata> commits;
-
-        IdleGroup(Place place) {
-            this.place = place;
-        }
-
-        /**
-         * Moves the position forward to the request's offset.
-         *
-         * @param readHere whether a ConsumeEvents of this service reads the topic with that group
-         * @param joining whether that one may be about to get the partition
-         */
-        Outcome commit(Request.UpTo request, boolean readHere, boolean joining) {
-            if (failure != null) {
-                return failure;
-            }
-            try {
-                // It reads and then writes, which must not straddle another move.
-                synchronized (Offsets.this) {
-                    return advance(request, joining);
-                }
-            } catch (UnknownMemberIdException groupIsActive) {
-                failure = joining ? Outcome.UNDECIDED : activeElsewhere(readHere);
-            } catch (KafkaException | SessionException refused) {
-                failure = Outcome.failed("Nothing was committed for " + place + ". " + KafkaErrors.explain(refused));
-            }
-            return failure;
-        }
-
-        /** Without its partition's owner, only an event that is done already may be parked. */
-        Outcome mayPark(Receipt receipt, Outcome whyNoOwner) {
-            try {
-                if (commits == null && failure == null) {
-                    commits = cluster.committed(place.group());
-                }
-            } catch (KafkaException | SessionException refused) {
-                failure = Outcome.notParked(whyNoOwner);
-            }
-            boolean done = commits != null
-                    && Starts.checkpointOf(commits.get(place.topicPartition()))
-                            .filter(checkpoint -> new Recorded(checkpoint).covers(receipt.range()))
-                            .isPresent();
-            return done ? Outcome.ACCEPTED : Outcome.notParked(whyNoOwner);
-        }
-
-        private Outcome advance(Request.UpTo request, boolean joining) {
-            Cluster.Topic topic = cluster.describe(place.topic());
-            TopicPartition partition =
-                    topic.partitions(OptionalInt.of(place.partition())).getFirst();
-            if (joining) {
-                return Outcome.UNDECIDED;
-            }
-            Map<TopicPartition, OffsetAndMetadata> committed = cluster.committed(place.group());
-            if (committed.isEmpty() && cluster.members(place.group()).isEmpty()) {
-                throw unknownGroup(place.group());
-            }
-            OffsetAndMetadata commit = committed.get(partition);
-            Optional<Checkpoint> ours =
-                    Starts.checkpointOf(commit).filter(checkpoint -> topic.hasId(checkpoint.topicId()));
-            Receipt receipt = request.receipt();
-            if (receipt != null
-                    && ours.filter(checkpoint ->
-                                    checkpoint.epoch() == receipt.source().epoch())
-                            .isEmpty()) {
-                return Outcome.outdated(place);
-            }
-            if (receipt == null
-                    && request.descent()
-                            .eventId()
-                            .filter(id -> !topic.hasId(id.topicId()))
-                            .isPresent()) {
-                return Outcome.outdated(place);
-            }
-            long offset = request.offset();
-            if (commit != null && commit.offset() >= offset) {
-                return Outcome.recorded(commit.offset(), 0);
-            }
-            long end = cluster.latest(List.of(partition)).getOrDefault(partition, 0L);
-            if (offset > end) {
-                return Outcome.failed("Offset " + offset + " is past the end of " + place + ", which is " + end
-                        + ". Nothing was committed.");
-            }
-            overwrite(
-                    place.group(),
-                    Map.of(
-                            partition,
-                            ours.map(checkpoint -> checkpoint.skipTo(offset))
-                                    .orElseGet(() -> Starts.newEpoch(topic.id(), offset))));
-            return Outcome.recorded(offset, 0);
-        }
-
-        private Outcome activeElsewhere(boolean readHere) {
-            return readHere
-                    ? Outcome.moved(place)
-                    : Outcome.failed("Group " + place.group() + " has active members that are not this Kafka Session's,"
-                            + " and only a partition's owner may commit. Nothing was committed for " + place + ".");
-        }
-    }
-
-    private void overwrite(String group, Map<TopicPartition, Checkpoint> checkpoints) {
-        Map<TopicPartition, OffsetAndMetadata> before = cluster.committed(group);
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        checkpoints.forEach((partition, checkpoint) -> {
-            Starts.checkpointOf(before.get(partition))
-                    .ifPresent(last -> history.note(Place.of(group, partition), last));
-            offsets.put(partition, new OffsetAndMetadata(checkpoint.position(), CheckpointFormat.encode(checkpoint)));
-        });
-        history.save();
-        cluster.await(cluster.admin().alterConsumerGroupOffsets(group, offsets).all());
     }
 
     private Map<TopicPartition, Long> resolve(List<TopicPartition> partitions, ResetTarget target) {

@@ -41,6 +41,13 @@ public record Outcome(Status status, String reason, OptionalLong position, int p
                 + " now: the partition has moved, or ConsumeEvents is stopped. Whatever is not done will come again.");
     }
 
+    static Outcome foreign(Place place) {
+        return failed(
+                "The FlowFile was consumed on another node, or through another Kafka Session, and only the owner of "
+                        + place
+                        + " can finish it. Its events will come again. Remove load balancing from the connections after ConsumeEvents (Kafka spreads the partitions over the nodes), and give all processors of the flow one Kafka Session.");
+    }
+
     static Outcome notParked(Outcome why) {
         return failed(
                 "Nothing was parked, because the event could not be finished from here, and would be parked again. "

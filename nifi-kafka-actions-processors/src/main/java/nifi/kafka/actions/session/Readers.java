@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.errors.InterruptException;
 
 /** The readers of one service, by processor, and the threads that they run on. */
-final class Readers {
+final class Readers implements Router.Members {
     /** Covers a last commit and leaving the group, while the broker is away. */
     private static final Duration END_TIMEOUT = Duration.ofSeconds(8);
 
@@ -76,7 +76,7 @@ final class Readers {
         }));
     }
 
-    Collection<Reader> all() {
+    private Collection<Reader> all() {
         return byProcessor.values();
     }
 
@@ -92,12 +92,23 @@ final class Readers {
         return members().stream().filter(member -> member.group().equals(group)).toList();
     }
 
-    Optional<Member> owner(Place place) {
+    @Override
+    public boolean reads(Place place) {
+        return all().stream().anyMatch(reader -> reader.reads(place));
+    }
+
+    @Override
+    public boolean mayYetOwn(Place place) {
+        return all().stream().anyMatch(reader -> reader.mayYetOwn(place));
+    }
+
+    @Override
+    public Optional<Member> owner(Place place) {
         return members().stream().filter(member -> member.owns(place)).findAny();
     }
 
-    /** Whether the service is closing or the group is being reset, so that nobody may join it now. */
-    boolean isUnavailable(String group) {
+    @Override
+    public boolean isUnavailable(String group) {
         return closed || suspendedGroups.contains(group);
     }
 

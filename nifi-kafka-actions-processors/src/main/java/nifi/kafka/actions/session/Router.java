@@ -6,68 +6,75 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.jspecify.annotations.Nullable;
 
 /** Takes each request to the member that owns its partition, and answers those for which there is none. */
 final class Router {
+    /** The members of this service, as they are at the moment. */
+    interface Members {
+        /** Who serves the calls about the partition, if a member owns it. */
+        Optional<? extends Call.Server> owner(Place place);
+
+        /** Whether a ConsumeEvents reads the partition's topic with its group, or has done so. */
+        boolean reads(Place place);
+
+        /** Whether the partition may be about to come to a member that is joining. */
+        boolean mayYetOwn(Place place);
+
+        /** Whether the service is closing or the group is being reset, so that nobody may join it now. */
+        boolean isUnavailable(String group);
+    }
+
     private static final long CHECK_MILLIS = 500;
     private static final long UNDECIDED_PAUSE_MILLIS = 50;
-
     /** The loop answers at the commit timeout with a better reason; this covers a loop that cannot. */
     private static final long BACKSTOP_MILLIS = 5_000;
 
-    private final Readers readers;
-    private final Offsets offsets;
-    private final Timing timing;
+    private final Members members;
+    private final IdleGroups idleGroups;
+    private final long commitTimeout;
     private final int node;
-    private final long openedAt = Clock.SYSTEM.millis();
+    private final Clock clock;
+    private final long openedAt;
 
-    Router(Readers readers, Offsets offsets, Timing timing, int node) {
-        this.readers = readers;
-        this.offsets = offsets;
-        this.timing = timing;
+    Router(Members members, IdleGroups idleGroups, Timing timing, int node, Clock clock) {
+        this.members = members;
+        this.idleGroups = idleGroups;
         this.node = node;
+        this.clock = clock;
+        commitTimeout = timing.commitTimeout().toMillis();
+        openedAt = clock.millis();
     }
 
     /** The answers, in the order of the requests. Those still open when {@code keepWaiting} turns false are undecided. */
     List<Outcome> submit(List<Request> requests, BooleanSupplier keepWaiting) throws InterruptedException {
-        Map<Place, List<Request>> byPlace = requests.stream().collect(Collectors.groupingBy(Request::place));
-        List<Call> calls = new ArrayList<>();
-        Map<Member, List<Call>> byOwner = new HashMap<>();
-        List<Call> ownerless = new ArrayList<>();
-        byPlace.forEach((place, ofPlace) -> {
-            Call call = new Call(place, ofPlace);
-            calls.add(call);
-            readers.owner(place)
-                    .map(owner -> byOwner.computeIfAbsent(owner, member -> new ArrayList<>()))
-                    .orElse(ownerless)
-                    .add(call);
-        });
-        byOwner.forEach(Member::serve);
-        long deadline = Clock.SYSTEM.millis() + timing.commitTimeout().toMillis() + BACKSTOP_MILLIS;
-        ownerless.forEach(this::answerWithoutOwner);
-
+        long deadline = clock.millis() + commitTimeout + BACKSTOP_MILLIS;
         Map<Place, Iterator<Outcome>> answers = new HashMap<>();
         boolean waiting = true;
-        for (Call call : calls) {
-            while (waiting && !isAnswered(call)) {
-                waiting = keepWaiting.getAsBoolean() && Clock.SYSTEM.millis() < deadline;
+        for (Call call : dispatch(requests)) {
+            while (waiting && !call.isAnsweredWithin(CHECK_MILLIS)) {
+                waiting = keepWaiting.getAsBoolean() && clock.millis() < deadline;
             }
-            call.answerAll(
-                    Clock.SYSTEM.millis() < deadline
-                            ? Outcome.UNDECIDED
-                            : Outcome.failed("The consumer of " + call.place()
-                                    + " did not answer within Commit Timeout. Try this FlowFile again."));
+            if (!call.answer().isDone()) {
+                call.answerAll(
+                        clock.millis() < deadline
+                                ? Outcome.UNDECIDED
+                                : Outcome.failed("The consumer of " + call.place()
+                                        + " did not answer within Commit Timeout. Try this FlowFile again."));
+            }
             answers.put(call.place(), call.answer().join().iterator());
         }
-        List<Outcome> outcomes = requests.stream()
-                .map(request ->
-                        Objects.requireNonNull(answers.get(request.place())).next())
-                .toList();
+        List<Outcome> outcomes = new ArrayList<>(requests.size());
+        requests.forEach(request -> outcomes.add(
+                Objects.requireNonNull(answers.get(request.place())).next()));
         if (!outcomes.isEmpty() && outcomes.stream().allMatch(Outcome.UNDECIDED::equals)) {
             // The caller will ask again at once.
             Thread.sleep(UNDECIDED_PAUSE_MILLIS);
@@ -75,57 +82,80 @@ final class Router {
         return outcomes;
     }
 
-    private static boolean isAnswered(Call call) throws InterruptedException {
-        try {
-            call.answer().get(CHECK_MILLIS, TimeUnit.MILLISECONDS);
-            return true;
-        } catch (java.util.concurrent.TimeoutException notYet) {
-            return false;
-        } catch (ExecutionException impossible) {
-            throw new IllegalStateException(impossible);
-        }
+    /** Sends the requests on their way, as one call for each partition, and waits for no member. */
+    List<Call> dispatch(List<Request> requests) {
+        List<Call> calls = new ArrayList<>();
+        requests.stream()
+                .collect(Collectors.groupingBy(Request::place))
+                .forEach((place, ofPlace) -> calls.add(new Call(place, ofPlace)));
+        Map<Optional<? extends Call.Server>, List<Call>> byOwner =
+                calls.stream().collect(Collectors.groupingBy(call -> members.owner(call.place())));
+        byOwner.forEach((owner, ofOwner) -> owner.ifPresent(member -> member.serve(ofOwner)));
+        byOwner.getOrDefault(Optional.empty(), List.of())
+                .forEach(call -> call.answer().complete(new Ownerless(call.place()).answer(call.requests())));
+        return calls;
     }
 
-    private void answerWithoutOwner(Call call) {
-        Place place = call.place();
-        boolean unavailable = readers.isUnavailable(place.group());
-        boolean joining = readers.all().stream().anyMatch(reader -> reader.mayYetOwn(place))
-                || readers.owner(place).isPresent();
-        boolean known = readers.all().stream().anyMatch(reader -> reader.reads(place));
-        // NiFi starts processors in no order, so ConsumeEvents may simply not have started yet.
-        boolean starting = !known
-                && Clock.SYSTEM.millis() - openedAt < timing.commitTimeout().toMillis();
+    /** One call for a partition that no member owns. */
+    private final class Ownerless {
+        private final Place place;
+        private final boolean unavailable;
+        private final boolean joining;
+        private final boolean readHere;
+        /** After one failure, the remaining requests would each wait for the same. */
+        private @Nullable Outcome failure;
 
-        List<Outcome> outcomes = new ArrayList<>();
-        Offsets.IdleGroup idleGroup = offsets.new IdleGroup(place);
-        for (Request request : call.requests()) {
+        private @Nullable Predicate<Range> done;
+
+        Ownerless(Place place) {
+            this.place = place;
+            unavailable = members.isUnavailable(place.group());
+            joining = members.mayYetOwn(place) || members.owner(place).isPresent();
+            readHere = members.reads(place);
+        }
+
+        List<Outcome> answer(List<Request> requests) {
+            return requests.stream().map(this::answer).toList();
+        }
+
+        private Outcome answer(Request request) {
             Receipt receipt = request.receipt();
             boolean issuedHere = receipt != null && receipt.source().node() == node;
+            // NiFi starts processors in no order, so ConsumeEvents may simply not have started yet.
+            boolean starting = !readHere && clock.millis() - openedAt < commitTimeout;
             if (unavailable || (issuedHere && (joining || starting))) {
-                outcomes.add(Outcome.UNDECIDED);
-            } else if (request instanceof Request.UpTo upTo) {
-                outcomes.add(idleGroup.commit(upTo, known, joining));
-            } else if (request instanceof Request.MayPark mayPark) {
-                outcomes.add(idleGroup.mayPark(mayPark.receipt(), issuedHere ? Outcome.moved(place) : foreign(place)));
-            } else if (issuedHere) {
-                outcomes.add(Outcome.moved(place));
-            } else {
-                outcomes.add(receipt == null ? unknown(place) : foreign(place));
+                return Outcome.UNDECIDED;
             }
+            if (request instanceof Request.UpTo upTo) {
+                return failure == null ? advance(upTo) : failure;
+            }
+            if (receipt == null) {
+                return Outcome.failed(
+                        "The FlowFile has no receipt, and no ConsumeEvents with this Kafka Session owns " + place
+                                + ". Check the group, topic and partition, and keep the kafka.receipt attribute on the FlowFile.");
+            }
+            Outcome noOwner = issuedHere ? Outcome.moved(place) : Outcome.foreign(place);
+            if (request instanceof Request.MayPark) {
+                // Only an event that is done already cannot come again.
+                done = Objects.requireNonNullElseGet(done, () -> idleGroups.done(place));
+                return done.test(receipt.range()) ? Outcome.ACCEPTED : Outcome.notParked(noOwner);
+            }
+            return noOwner;
         }
-        call.answer().complete(outcomes);
-    }
 
-    private static Outcome unknown(Place place) {
-        return Outcome.failed("The FlowFile has no receipt, and no ConsumeEvents with this Kafka Session owns " + place
-                + ". Check the group, topic and partition, and keep the kafka.receipt attribute on the FlowFile.");
-    }
-
-    private static Outcome foreign(Place place) {
-        return Outcome.failed(
-                "The FlowFile was consumed on another node, or through another Kafka Session, and only the owner of "
-                        + place
-                        + " can finish it. Its events will come again. Remove load balancing from the connections after"
-                        + " ConsumeEvents (Kafka spreads the partitions over the nodes), and give all processors of the flow one Kafka Session.");
+        private Outcome advance(Request.UpTo request) {
+            try {
+                return idleGroups.advance(request, joining);
+            } catch (UnknownMemberIdException groupIsActive) {
+                failure = readHere
+                        ? Outcome.moved(place)
+                        : Outcome.failed("Group " + place.group()
+                                + " has active members that are not this Kafka Session's, and only a partition's owner may commit. Nothing was committed for "
+                                + place + ".");
+            } catch (KafkaException | SessionException refused) {
+                failure = Outcome.failed("Nothing was committed for " + place + ". " + KafkaErrors.explain(refused));
+            }
+            return failure;
+        }
     }
 }

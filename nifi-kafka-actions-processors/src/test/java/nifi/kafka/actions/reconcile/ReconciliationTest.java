@@ -23,6 +23,7 @@ import nifi.kafka.actions.session.Event;
 import nifi.kafka.actions.session.History;
 import nifi.kafka.actions.session.SharedState;
 import nifi.kafka.actions.session.Survey;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -140,6 +141,16 @@ class ReconciliationTest {
                     CheckpointFormat.encode(new Checkpoint(
                             "id", epoch, position, List.of(), tally, at.horizon(), at.roll(), at.handover())));
             end = position;
+        }
+
+        @Override
+        public Optional<Collection<MemberDescription>> members(String group) {
+            return Optional.empty();
+        }
+
+        @Override
+        public void setOffsets(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
+            throw new AssertionError("Reconciliation must not commit");
         }
 
         @Override

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -15,8 +16,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.session.GroupClient.CommitResult;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
 
 /** A broker with one topic and one group, in memory and on one thread. {@link BrokerContract} keeps it true. */
 final class FakeKafka implements Cluster {
@@ -32,6 +35,8 @@ final class FakeKafka implements Cluster {
         long start;
         long end;
         int leaderEpoch;
+        /** Whether an event has ever left it. */
+        boolean changed;
     }
 
     final Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
@@ -92,12 +97,14 @@ final class FakeKafka implements Cluster {
     void deleteBefore(TopicPartition partition, long offset) {
         log(partition).events.headMap(offset).clear();
         log(partition).start = offset;
+        log(partition).changed = true;
     }
 
     /** A new leader takes over, and has only what lies below the offset. */
     void electLeader(TopicPartition partition, long offset) {
         Log log = log(partition);
         log.events.tailMap(offset).clear();
+        log.changed |= offset < log.end;
         log.end = offset;
         log.epochEnds.put(log.leaderEpoch++, offset);
         log.epochEnds.replaceAll((epoch, end) -> Math.min(end, offset));
@@ -133,6 +140,20 @@ final class FakeKafka implements Cluster {
             }
         }
         return fails() ? new CommitResult(CommitResult.Kind.TRY_AGAIN, "No answer.") : result;
+    }
+
+    @Override
+    public Optional<Collection<MemberDescription>> members(String group) {
+        return answer(Optional.of(List.of()));
+    }
+
+    @Override
+    public void setOffsets(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        if (!members.isEmpty()) {
+            throw new UnknownMemberIdException();
+        }
+        commits.putAll(answer(offsets));
+        offsets.forEach(onCommit);
     }
 
     @Override

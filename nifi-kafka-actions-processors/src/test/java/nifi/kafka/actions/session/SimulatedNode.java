@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import nifi.kafka.actions.ledger.Receipt;
 
 /** A NiFi node around a real session loop, on simulated time. Its FlowFiles outlive the loop, as queues do. */
-final class SimulatedNode {
+final class SimulatedNode implements Router.Members {
     /** A FlowFile. */
     record Sent(Receipt receipt, List<Event> events) {}
 
@@ -67,6 +67,9 @@ final class SimulatedNode {
     private final int id;
     private Mailbox mailbox;
     private Outbox outbox;
+    private Claims claims;
+    private long startedAt;
+    private final Router router;
 
     SimulatedNode(int id, FakeKafka kafka, Time time, SharedState state, Subscription subscription) {
         this.id = id;
@@ -74,6 +77,7 @@ final class SimulatedNode {
         this.time = time;
         this.state = state;
         this.subscription = subscription;
+        router = new Router(this, new IdleGroups(kafka, new History(state)), TIMING, id, time);
     }
 
     boolean isUp() {
@@ -98,7 +102,9 @@ final class SimulatedNode {
         };
         Context context = new Context(
                 subscription, TIMING, id, kafka, new History(state), new Alarms(board, time), time, mailbox);
-        loop = new SessionLoop(context, client, outbox, new Claims());
+        claims = new Claims();
+        startedAt = time.now;
+        loop = new SessionLoop(context, client, outbox, claims);
     }
 
     void crash() {
@@ -152,8 +158,27 @@ final class SimulatedNode {
     }
 
     CompletableFuture<Outcome> submit(Request request) {
-        Call call = new Call(request.place(), List.of(request));
-        tell(current -> current.serve(call));
-        return call.answer().thenApply(List::getFirst);
+        return router.dispatch(List.of(request)).getFirst().answer().thenApply(List::getFirst);
+    }
+
+    @Override
+    public Optional<Call.Server> owner(Place place) {
+        return Optional.<Call.Server>of(calls -> tell(current -> calls.forEach(current::serve)))
+                .filter(server -> isUp() && claims.has(place.topicPartition()));
+    }
+
+    @Override
+    public boolean reads(Place place) {
+        return true;
+    }
+
+    @Override
+    public boolean mayYetOwn(Place place) {
+        return isUp() && !claims.everHad(place.topicPartition()) && time.now - startedAt < 2_000;
+    }
+
+    @Override
+    public boolean isUnavailable(String group) {
+        return false;
     }
 }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
@@ -57,21 +58,27 @@ class SimulationTest {
         private final FakeKafka kafka;
         private final Referee referee;
         private final boolean logsChange;
+        private final boolean commitsUpTo;
         private boolean stormy = true;
 
         World(Random random) {
             this.random = random;
             subscription = anySubscription();
             logsChange = random.nextInt(4) == 0;
+            // Behind a busy key, a lower event may never have been delivered.
+            commitsUpTo = random.nextInt(5) == 0 && subscription.ordering() != Subscription.Ordering.KEY;
             kafka = new FakeKafka(random, 1 + random.nextInt(4));
             kafka.failureRate = 0.1;
             kafka.metadataLimit = random.nextBoolean() ? 4_096 : CheckpointFormat.HEADER_LENGTH + random.nextInt(12);
-            referee = new Referee(kafka, subscription, logsChange);
+            referee = new Referee(kafka, subscription);
             SharedState state = new SimulatedNode.Memory();
             for (int id = 1; id <= 3; id++) {
                 nodes.add(new SimulatedNode(id, kafka, time, state, subscription));
             }
-            time.whileWaiting = () -> work(any(nodes));
+            time.whileWaiting = () -> {
+                referee.check(nodes);
+                work(any(nodes));
+            };
         }
 
         void run() {
@@ -173,7 +180,7 @@ class SimulationTest {
             switch (random.nextInt(6)) {
                 case 0 -> kafka.recreate();
                 case 1 -> kafka.deleteBefore(partition, offset);
-                case 2 -> log.events.keySet().removeIf(each -> each < offset && random.nextBoolean());
+                case 2 -> log.changed |= log.events.keySet().removeIf(each -> each < offset && random.nextBoolean());
                 case 3 -> kafka.electLeader(partition, log.end);
                 default -> kafka.electLeader(partition, offset);
             }
@@ -185,7 +192,7 @@ class SimulationTest {
                 return;
             }
             List<SimulatedNode.Sent> sent = SimulatedNode.emit(handout, 1 + random.nextInt(12));
-            sent.forEach(referee::delivered);
+            referee.delivered(sent);
             if (stormy && random.nextInt(30) == 0) {
                 handout.rolledBack();
             } else if (subscription.strategy() == Subscription.CommitStrategy.AFTER_EACH_READ) {
@@ -199,7 +206,7 @@ class SimulationTest {
 
         /** Brings any one FlowFile to any end. */
         private void work(SimulatedNode node) {
-            if (!node.isUp() || node.queue.isEmpty() || (stormy && random.nextInt(3) > 0)) {
+            if (node.queue.isEmpty() || (stormy && random.nextInt(3) > 0)) {
                 return;
             }
             SimulatedNode.Sent sent = node.queue.remove(random.nextInt(node.queue.size()));
@@ -216,20 +223,36 @@ class SimulationTest {
                 if (dice < 22) {
                     node.queue.add(sent);
                 }
-                finish(
-                        node,
-                        sent,
-                        dice < 30 && receipt.events() == 1
-                                ? new Request.Parked(receipt, true)
-                                : new Request.Acknowledge(receipt, Part.WHOLE));
+                if (dice < 30 && receipt.events() == 1) {
+                    park(node, sent);
+                } else if (commitsUpTo) {
+                    referee.passedBelow(sent);
+                    finish(
+                            node,
+                            sent,
+                            new Request.UpTo(
+                                    Place.of(receipt),
+                                    receipt.range().next(),
+                                    List.of(receipt),
+                                    new Request.Descent(Optional.empty(), Duration.ZERO)));
+                } else {
+                    finish(node, sent, new Request.Acknowledge(receipt, Part.WHOLE));
+                }
             }
+        }
+
+        private void park(SimulatedNode node, SimulatedNode.Sent sent) {
+            node.submit(new Request.MayPark(sent.receipt())).thenAccept(permit -> {
+                if (permit.status() == Outcome.Status.DONE) {
+                    referee.parked(sent);
+                    finish(node, sent, new Request.Parked(sent.receipt(), true));
+                }
+            });
         }
 
         private void finish(SimulatedNode node, SimulatedNode.Sent sent, Request request) {
             referee.finished(sent);
-            if (request instanceof Request.Parked) {
-                referee.parked(sent);
-            }
+
             node.submit(request).thenAccept(outcome -> {
                 if (outcome.status() == Outcome.Status.DONE) {
                     referee.reportedAsRecorded(sent.receipt());
