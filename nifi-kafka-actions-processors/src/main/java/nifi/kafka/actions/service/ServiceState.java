@@ -7,11 +7,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import nifi.kafka.actions.session.SessionException;
 import nifi.kafka.actions.session.SharedState;
+import nifi.kafka.actions.session.StateSize;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.components.state.StateManager;
 import org.apache.nifi.components.state.StateMap;
 
-/** The service's state in NiFi. */
+/** A component's state in NiFi. It refuses a change that one of NiFi's state providers could not store. */
 final class ServiceState implements SharedState {
     private static final String NODE = "node.1";
     private static final int MAX_TRIES = 50;
@@ -47,6 +48,8 @@ final class ServiceState implements SharedState {
     public Map<String, String> update(Consumer<Map<String, String>> change) {
         try {
             return update(Scope.CLUSTER, change);
+        } catch (SessionException explained) {
+            throw explained;
         } catch (IOException | RuntimeException failure) {
             throw unavailable(failure);
         }
@@ -58,11 +61,36 @@ final class ServiceState implements SharedState {
             StateMap before = manager.getState(scope);
             Map<String, String> after = new HashMap<>(before.toMap());
             change.accept(after);
-            if (after.equals(before.toMap()) || manager.replace(before, after, scope)) {
+            if (after.equals(before.toMap())) {
+                return after;
+            }
+            requireFit(before.toMap(), after);
+            if (manager.replace(before, after, scope)) {
                 return after;
             }
         }
         throw new IOException("other nodes keep changing it");
+    }
+
+    /** What is stored already may pass the limits: it can stay, and shrink. */
+    private static void requireFit(Map<String, String> before, Map<String, String> after) {
+        after.forEach((key, value) -> {
+            boolean keyFits = before.containsKey(key) || StateSize.of(key) <= StateSize.MAX_KEY;
+            boolean valueFits = value.equals(before.get(key)) || StateSize.of(value) <= StateSize.MAX_VALUE;
+            if (!keyFits || !valueFits) {
+                throw new SessionException("The state entry " + key + " is too long for NiFi, which allows a key "
+                        + StateSize.MAX_KEY + " bytes and a value " + StateSize.MAX_VALUE
+                        + ". The state stays as it was. Use a shorter group name.");
+            }
+        });
+        int size = StateSize.of(after);
+        if (size > StateSize.MAX_TOTAL && size > StateSize.of(before)) {
+            throw new SessionException(
+                    "The state would take " + size + " bytes, and NiFi can safely keep "
+                            + StateSize.MAX_TOTAL
+                            + " for one component. It stays as it was. Spread the groups and topics over"
+                            + " several Kafka Sessions or ReconcileEvents processors, or clear the state, which moves no offset.");
+        }
     }
 
     private static SessionException unavailable(Exception failure) {

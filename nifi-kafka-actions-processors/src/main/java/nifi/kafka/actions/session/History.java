@@ -1,47 +1,53 @@
 package nifi.kafka.actions.session;
 
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import nifi.kafka.actions.ledger.Checkpoint;
-import nifi.kafka.actions.ledger.CheckpointFormat;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a group's commits cannot hold, because a reset or another tool overwrites them: where {@code Latest} began, and
- * the last checkpoint of each stretch that was tallied. Thread-safe.
+ * the last checkpoint of each stretch that was tallied. {@link HistoryPruner} removes what is outdated. Thread-safe.
  */
 public final class History {
-    private static final String STRETCHES = "stretches.1/";
-    private static final String START = "start.1/";
-
-    /** Keeps 1,000 partitions well within the megabyte that ZooKeeper allows a component. */
-    private static final int MAX_STRETCHES = 4;
+    /** After this many failed saves in a row the notes are dropped, so that they cannot pile up in memory. */
+    private static final int MAX_FAILED_SAVES = 100;
 
     private final SharedState state;
+    private final Supplier<String> clusterIdSource;
     private final Map<Place, List<Checkpoint>> unsaved = new ConcurrentHashMap<>();
+    private final AtomicInteger failedSaves = new AtomicInteger();
+    private volatile @Nullable String clusterId;
 
+    /** A history that does not record which cluster it speaks of. */
     public History(SharedState state) {
+        this(state, () -> "");
+    }
+
+    History(SharedState state, Supplier<String> clusterIdSource) {
         this.state = state;
+        this.clusterIdSource = clusterIdSource;
     }
 
     /** By partition: the last known checkpoint of each recent stretch, oldest first and without marks. */
     public Map<Integer, List<Checkpoint>> stretches(String group, Cluster.Topic topic) {
         // In this order, a concurrent save cannot hide a checkpoint from both looks.
         Map<Place, List<Checkpoint>> recent = Map.copyOf(unsaved);
-        Map<String, String> saved = state.read();
+        TopicHistory saved = new GroupHistory(state.read(), group).topic(topic.name());
         Map<Integer, List<Checkpoint>> stretches = new HashMap<>();
         for (TopicPartition partition : topic.partitions()) {
-            Place place = Place.of(group, partition);
-            List<Checkpoint> known = merge(decode(saved.get(key(place))), recent.getOrDefault(place, List.of()));
+            List<Checkpoint> known = TopicHistory.merge(
+                    saved.checkpoints(partition.partition()),
+                    recent.getOrDefault(Place.of(group, partition), List.of()));
             if (!known.isEmpty()) {
                 stretches.put(partition.partition(), known);
             }
@@ -51,7 +57,7 @@ public final class History {
 
     /** Notes a confirmed checkpoint, for the next {@link #save}. Never blocks. */
     void note(Place place, Checkpoint checkpoint) {
-        unsaved.merge(place, List.of(checkpoint.withMarks(List.of())), History::merge);
+        unsaved.merge(place, List.of(checkpoint.withMarks(List.of())), TopicHistory::merge);
     }
 
     boolean hasUnsaved() {
@@ -60,11 +66,27 @@ public final class History {
 
     void save() {
         Map<Place, List<Checkpoint>> saving = Map.copyOf(unsaved);
-        if (!saving.isEmpty()) {
-            state.update(map -> saving.forEach((place, checkpoints) ->
-                    map.put(key(place), encode(merge(decode(map.get(key(place))), checkpoints)))));
-            saving.forEach(unsaved::remove);
+        if (saving.isEmpty()) {
+            return;
         }
+        String cluster = knownClusterId();
+        try {
+            state.update(map -> {
+                Map<String, GroupHistory> groups = new HashMap<>();
+                saving.forEach((place, checkpoints) -> {
+                    GroupHistory group = groups.computeIfAbsent(place.group(), name -> new GroupHistory(map, name));
+                    inUse(group, place.topic(), cluster).add(place.partition(), checkpoints);
+                });
+                groups.values().forEach(group -> group.writeTo(map));
+            });
+        } catch (RuntimeException failure) {
+            if (failedSaves.incrementAndGet() % MAX_FAILED_SAVES == 0) {
+                saving.forEach(unsaved::remove);
+            }
+            throw failure;
+        }
+        failedSaves.set(0);
+        saving.forEach(unsaved::remove);
     }
 
     /**
@@ -72,43 +94,46 @@ public final class History {
      * Empty if the topic has been recreated since.
      */
     List<Long> start(String group, Cluster.Topic topic, Supplier<List<Long>> offer) {
-        String key = START + topic.name() + "/" + group;
-        String start = state.read().get(key);
+        String start = new GroupHistory(state.read(), group).topic(topic.name()).start;
         if (start == null) {
             String offered = Stream.concat(
                             Stream.of(topic.id()), offer.get().stream().map(String::valueOf))
                     .collect(Collectors.joining(" "));
-            start = state.update(map -> map.putIfAbsent(key, offered)).getOrDefault(key, offered);
+            String cluster = knownClusterId();
+            Map<String, String> decided = state.update(map -> {
+                GroupHistory history = new GroupHistory(map, group);
+                TopicHistory stored = inUse(history, topic.name(), cluster);
+                stored.start = Objects.requireNonNullElse(stored.start, offered);
+                history.writeTo(map);
+            });
+            start = Objects.requireNonNull(new GroupHistory(decided, group).topic(topic.name()).start);
         }
         List<String> fields = List.of(start.split(" "));
-        return fields.getFirst().equals(topic.id())
+        return topic.hasId(fields.getFirst())
                 ? fields.stream().skip(1).map(Long::valueOf).toList()
                 : List.of();
     }
 
-    private static List<Checkpoint> merge(List<Checkpoint> older, List<Checkpoint> newer) {
-        Map<List<Long>, Checkpoint> byStretch = new LinkedHashMap<>();
-        Stream.concat(older.stream(), newer.stream())
-                .forEach(checkpoint -> byStretch.merge(
-                        List.of(checkpoint.epoch(), checkpoint.tally().start()),
-                        checkpoint,
-                        (first, second) -> second.position() >= first.position() ? second : first));
-        return byStretch.values().stream()
-                .skip(Math.max(0, byStretch.size() - MAX_STRETCHES))
-                .toList();
+    /** Asks Kafka which cluster it is. Records are stored under that id from now on. */
+    String refreshClusterId() {
+        String id = clusterIdSource.get();
+        clusterId = id;
+        return id;
     }
 
-    private static String key(Place place) {
-        return STRETCHES + place.topic() + "/" + place.partition() + "/" + place.group();
+    /** Empty while Kafka has never answered, which is no reason to leave a record unsaved. */
+    private String knownClusterId() {
+        try {
+            return Objects.requireNonNullElseGet(clusterId, this::refreshClusterId);
+        } catch (KafkaException | SessionException unreachable) {
+            return "";
+        }
     }
 
-    private static String encode(List<Checkpoint> checkpoints) {
-        return checkpoints.stream().map(CheckpointFormat::encode).collect(Collectors.joining(" "));
-    }
-
-    private static List<Checkpoint> decode(@Nullable String text) {
-        return Arrays.stream(Objects.requireNonNullElse(text, "").split(" "))
-                .flatMap(one -> CheckpointFormat.decode(one).stream())
-                .toList();
+    private static TopicHistory inUse(GroupHistory group, String name, String clusterId) {
+        TopicHistory topic = group.topic(name);
+        topic.clusterId = clusterId;
+        topic.forgottenAt = null;
+        return topic;
     }
 }

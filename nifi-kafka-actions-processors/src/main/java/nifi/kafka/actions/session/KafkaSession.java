@@ -9,6 +9,7 @@ import java.util.function.BooleanSupplier;
 public final class KafkaSession implements AutoCloseable {
     private final KafkaCluster cluster;
     private final History history;
+    private final HistoryPruner pruner;
     private final Readers readers;
     private final Offsets offsets;
     private final Router router;
@@ -21,12 +22,14 @@ public final class KafkaSession implements AutoCloseable {
      */
     public KafkaSession(Clients clients, Timing timing, SharedState state, int node) {
         cluster = new KafkaCluster(clients);
-        history = new History(state);
+        history = new History(state, cluster::id);
         readers = new Readers(clients, cluster, history, timing, node);
         IdleGroups idleGroups = new IdleGroups(cluster, history);
         offsets = new Offsets(cluster, readers, idleGroups);
         router = new Router(readers, idleGroups, timing, node, Clock.SYSTEM);
         deadLetters = new DeadLetters(clients, cluster, readers);
+        pruner = new HistoryPruner(state, history, cluster);
+        pruner.start();
     }
 
     /** Starts a processor's run. It joins the group when it is first asked for events, if {@code mayJoin} allows. */
@@ -64,6 +67,7 @@ public final class KafkaSession implements AutoCloseable {
     /** Commits what is done, leaves all groups and closes all clients. Takes a few seconds at most. */
     @Override
     public void close() {
+        pruner.close();
         try (cluster;
                 deadLetters) {
             readers.close();

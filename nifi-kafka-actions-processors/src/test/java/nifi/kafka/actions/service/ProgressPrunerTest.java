@@ -1,0 +1,126 @@
+package nifi.kafka.actions.service;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import nifi.kafka.actions.reconcile.Evidence;
+import nifi.kafka.actions.reconcile.Question;
+import nifi.kafka.actions.sandbox.broker.KafkaProbe;
+import nifi.kafka.actions.sandbox.broker.LocalKafka;
+import nifi.kafka.actions.session.Clients;
+import nifi.kafka.actions.session.History;
+import nifi.kafka.actions.session.KafkaCluster;
+import nifi.kafka.actions.session.SharedState;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** Each test stores checkpoints of some age, and then reconciles another topic on the real broker. */
+@Execution(ExecutionMode.CONCURRENT)
+class ProgressPrunerTest {
+    private static final String BALANCED = """
+            {"topicId":"id","partitions":{},"deadLetters":{},"unplaced":{"counts":{},"offsets":{}},"notes":[]}""";
+    private static final String WITH_LOSS = BALANCED.replace("\"counts\":{}", "\"counts\":{\"UNKNOWN\":1}");
+
+    private final KafkaProbe probe = LocalKafka.shared().probe();
+    private final String group = KafkaProbe.uniqueName("group/a");
+    private final KafkaCluster cluster = new KafkaCluster(
+            new Clients(Map.of("bootstrap.servers", LocalKafka.shared().bootstrapServers()), Duration.ofSeconds(60)));
+    private final StrictStateManager manager = new StrictStateManager();
+    private final SharedState state = new ServiceState(manager);
+
+    @AfterEach
+    void closeCluster() {
+        cluster.close();
+    }
+
+    @Test
+    void theCheckpointOfADeletedTopicGoesAfterAWeekUnlessItHoldsALoss() {
+        store(absentTopic(), 8, BALANCED, cluster.id());
+        String recent = store(absentTopic(), 6, BALANCED, cluster.id());
+        String withLoss = store(absentTopic(), 400, WITH_LOSS, cluster.id());
+        String elsewhere = store(absentTopic(), 8, BALANCED, "another cluster");
+
+        assertEquals(Set.of(recent, withLoss, elsewhere), othersAfterARun());
+    }
+
+    @Test
+    void whileItsTopicExistsACheckpointGoesOnlyWithoutOffsetsAndAfterNinetyDays() {
+        store(probe.createTopic(1), 91, BALANCED, cluster.id());
+        String recent = store(probe.createTopic(1), 89, BALANCED, cluster.id());
+        String withOffsets = store(topicWithOffset(), 400, BALANCED, cluster.id());
+
+        assertEquals(Set.of(recent, withOffsets), othersAfterARun());
+    }
+
+    @Test
+    void overHalfFullTheCheckpointOfADeletedTopicGoesAtOnce() {
+        state.update(map ->
+                List.of("a", "b", "c", "d", "e", "f", "g", "h").forEach(key -> map.put(key, "v".repeat(60_000))));
+        store(absentTopic(), 0, BALANCED, cluster.id());
+        store(probe.createTopic(1), 8, BALANCED, cluster.id());
+        String recent = store(probe.createTopic(1), 6, BALANCED, cluster.id());
+        String withLoss = store(absentTopic(), 0, WITH_LOSS, cluster.id());
+
+        assertEquals(Set.of(recent, withLoss), othersAfterARun());
+    }
+
+    @Test
+    void versionOneIsRewrittenWholeAndADamagedCheckpointStopsNoOtherRun() {
+        String old = SavedProgress.name(question(absentTopic()));
+        String damaged = SavedProgress.name(question(absentTopic()));
+        state.update(map -> map.putAll(Map.of("reconcile.1/" + old, WITH_LOSS, "reconcile.1/" + damaged, "{")));
+        SavedProgress before = saved(old);
+
+        assertEquals(Set.of(old, damaged), othersAfterARun());
+        assertEquals(before.progress(), saved(old).progress());
+        assertEquals(
+                List.of("reconcile.1/" + damaged),
+                state.read().keySet().stream()
+                        .filter(key -> key.startsWith("reconcile.1/"))
+                        .toList());
+    }
+
+    private String store(String topic, int idleDays, String progress, String clusterId) {
+        Instant then = Instant.now().minus(Duration.ofDays(idleDays));
+        new ProgressState(state, question(topic), clusterId, then)
+                .save(SavedProgress.parse(topic, "{\"progress\":" + progress + "}")
+                        .progress());
+        return SavedProgress.name(question(topic));
+    }
+
+    private Set<String> othersAfterARun() {
+        Question question = question(topicWithOffset());
+        new Auditor(cluster, new History(StrictStateManager.holding(Map.of())))
+                .reconcileNew(question, Collections.emptyIterator(), manager, () -> true);
+        Set<String> names = SavedProgress.names(state.read());
+        names.remove(SavedProgress.name(question));
+        return names;
+    }
+
+    private SavedProgress saved(String name) {
+        return SavedProgress.parse(name, SavedProgress.text(state.read(), name).orElseThrow());
+    }
+
+    private String topicWithOffset() {
+        String topic = probe.createTopic(1);
+        probe.commit(group, topic, 0, new OffsetAndMetadata(0));
+        return topic;
+    }
+
+    private static String absentTopic() {
+        return KafkaProbe.uniqueName("absent");
+    }
+
+    private Question question(String topic) {
+        return new Question(group, topic, Set.of(), Evidence.TALLY, Optional.empty(), Optional.empty());
+    }
+}
