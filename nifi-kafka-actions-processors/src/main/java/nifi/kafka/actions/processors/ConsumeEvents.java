@@ -12,7 +12,9 @@ import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.service.EventSource;
 import nifi.kafka.actions.session.Event;
 import nifi.kafka.actions.session.Handout;
+import nifi.kafka.actions.session.Outcome;
 import nifi.kafka.actions.session.Parcel;
+import nifi.kafka.actions.session.Request;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
@@ -37,6 +39,7 @@ import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
+import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.scheduling.ExecutionNode;
 import org.jspecify.annotations.Nullable;
 
@@ -127,7 +130,15 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
     static final Relationship PARSE_FAILURE = new Relationship.Builder()
             .name("parse failure")
             .description(
-                    "One event that the Record Reader cannot parse, with its bytes and a receipt of its own. It is still open: connect this to DeadLetterEvents.")
+                    "One event that the Record Reader cannot parse or the Record Writer cannot write, with its bytes and a receipt of its own. It is still open: connect this to DeadLetterEvents.")
+            .build();
+
+    /** A flow of envelopes is valid without this connection. See {@link #keepOpen}. */
+    private static final Relationship OPTIONAL_PARSE_FAILURE = new Relationship.Builder()
+            .name(PARSE_FAILURE.getName())
+            .description("One event that the Record Writer cannot write, with its bytes. Connect this to"
+                    + " DeadLetterEvents. With no connection, the event stays open and comes again.")
+            .autoTerminateDefault(true)
             .build();
 
     private static final List<PropertyDescriptor> PROPERTIES = List.of(
@@ -153,7 +164,12 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
     /** A source that returns at once makes NiFi spin, and one that yields sleeps for a second. */
     private static final Duration WAIT = Duration.ofMillis(100);
 
-    private record Run(EventSource source, Format format, EventAttributes attributes, boolean primaryOnly) {}
+    private record Run(
+            EventSource source,
+            Format format,
+            EventAttributes attributes,
+            Relationship onFailure,
+            boolean primaryOnly) {}
 
     private volatile @Nullable Run run;
     private volatile @Nullable String outputFormat;
@@ -166,8 +182,8 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
 
     @Override
     public Set<Relationship> getRelationships() {
-        return OutputProperties.usesReader(outputFormat, recordContent)
-                ? Set.of(SUCCESS, PARSE_FAILURE)
+        return OutputProperties.isRecords(outputFormat)
+                ? Set.of(SUCCESS, OutputProperties.isEnvelope(recordContent) ? OPTIONAL_PARSE_FAILURE : PARSE_FAILURE)
                 : Set.of(SUCCESS);
     }
 
@@ -182,13 +198,14 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
 
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-        return List.of(Inputs.validate("Properties", () -> ConsumeProperties.read(context)));
+        return ConsumeProperties.validate(context);
     }
 
     @OnScheduled
     public void start(ProcessContext context) {
         boolean primaryOnly = context.getExecutionNode() == ExecutionNode.PRIMARY;
         NodeTypeProvider node = getNodeTypeProvider();
+        ConsumeProperties.doubt(context).ifPresent(doubt -> getLogger().warn("{}", doubt));
         run = new Run(
                 service(context)
                         .open(
@@ -198,6 +215,7 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
                                 () -> !primaryOnly || !node.isConfiguredForClustering() || node.isPrimary()),
                 OutputProperties.format(context, getLogger()),
                 OutputProperties.attributes(context),
+                OutputProperties.writesEnvelopes(context) ? OPTIONAL_PARSE_FAILURE : PARSE_FAILURE,
                 primaryOnly);
     }
 
@@ -234,11 +252,12 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
         boolean handedToNiFi = false;
         try {
             List<Receipt> receipts = new ArrayList<>();
+            List<Receipt> failures = new ArrayList<>();
             Map<String, String> uris = new HashMap<>();
             for (Parcel parcel : handout.parcels()) {
                 String uri = uris.computeIfAbsent(
                         parcel.source().topic(), topic -> service(context).transitUri(topic));
-                emit(session, current, parcel, uri, receipts);
+                emit(session, current, parcel, uri, receipts, failures);
             }
             count(session, "Events Received", Receipts.events(receipts));
             count(
@@ -248,6 +267,11 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
                             .filter(receipt -> receipt.attempt().number() > 1)
                             .toList()));
             handout.emitted(receipts);
+            if (!failures.isEmpty()
+                    && current.onFailure().isAutoTerminated()
+                    && !context.hasConnection(PARSE_FAILURE)) {
+                keepOpen(context, failures);
+            }
             session.commitAsync(handout::committed, failure -> handout.rolledBack());
             handedToNiFi = true;
         } finally {
@@ -257,8 +281,33 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
         }
     }
 
+    /** Asks for a retry of events whose FlowFiles NiFi is about to drop. After Each Read would commit them otherwise. */
+    private void keepOpen(ProcessContext context, List<Receipt> failures) {
+        Receipt first = failures.getFirst();
+        String problem = "The Record Writer cannot write the envelope of offset " + first.range() + " in partition "
+                + first.source().partition() + " of topic " + first.source().topic()
+                + (failures.size() > 1 ? ", and " + (failures.size() - 1) + " more" : "")
+                + ". Such events stay open and come again. Connect parse failure to DeadLetterEvents, or correct the"
+                + " writer's schema.";
+        Duration delay =
+                context.getProperty(ConsumeProperties.REDELIVERY_TIMEOUT).asDuration();
+        List<Request> retries = failures.stream()
+                .<Request>map(receipt -> new Request.Resend(receipt, delay, false))
+                .toList();
+        if (service(context).submit(retries, this::isScheduled).stream()
+                .anyMatch(outcome -> outcome.status() != Outcome.Status.DONE)) {
+            throw new ProcessException(problem);
+        }
+        getLogger().error("{}", problem);
+    }
+
     private static void emit(
-            ProcessSession session, Run run, Parcel parcel, String transitUri, List<Receipt> receipts) {
+            ProcessSession session,
+            Run run,
+            Parcel parcel,
+            String transitUri,
+            List<Receipt> receipts,
+            List<Receipt> failures) {
         List<Event> all = parcel.events();
         int from = 0;
         do {
@@ -270,8 +319,11 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
             attributes.putAll(written.attributes());
             FlowFile flowFile = session.putAllAttributes(written.flowFile(), attributes);
             session.getProvenanceReporter().receive(flowFile, transitUri);
-            session.transfer(flowFile, written.isParseFailure() ? PARSE_FAILURE : SUCCESS);
+            session.transfer(flowFile, written.isParseFailure() ? run.onFailure() : SUCCESS);
             receipts.add(receipt);
+            if (written.isParseFailure()) {
+                failures.add(receipt);
+            }
             from += written.events();
         } while (from < all.size() && !parcel.firstCutOnly());
     }

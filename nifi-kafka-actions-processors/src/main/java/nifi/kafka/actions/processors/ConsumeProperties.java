@@ -1,12 +1,17 @@
 package nifi.kafka.actions.processors;
 
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import nifi.kafka.actions.session.Subscription;
 import nifi.kafka.actions.session.Topics;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.util.StandardValidators;
+import org.jspecify.annotations.Nullable;
 
 /** The properties of {@link ConsumeEvents} that say what is read and when it is done. */
 final class ConsumeProperties {
@@ -16,7 +21,7 @@ final class ConsumeProperties {
     }
 
     private static final Choice<TopicFormat> TOPIC_FORMATS = new Choice<TopicFormat>()
-            .offer(TopicFormat.NAMES, "Names", "Topic names, separated by commas.")
+            .offer(TopicFormat.NAMES, "Names", "Topic names, separated by commas, semicolons or spaces.")
             .offer(
                     TopicFormat.PATTERN,
                     "Pattern",
@@ -126,36 +131,75 @@ final class ConsumeProperties {
             .defaultValue("false")
             .build();
 
+    /** A star after a name, as in orders* or orders-*, in a pattern with nothing else of a regular expression. */
+    private static final Pattern SHELL_WILDCARD = Pattern.compile("[\\w.-]*[\\w-]\\*[\\w.*-]*");
+
     private ConsumeProperties() {}
+
+    /** What no single property's validator can see, each on the property to change. */
+    static List<ValidationResult> validate(PropertyContext context) {
+        return List.of(
+                Inputs.validate(TOPICS.getName(), () -> topics(context)),
+                Inputs.validate(GROUP.getName(), () -> group(context)),
+                Inputs.validate(ORDERING.getName(), () -> ordering(context)));
+    }
+
+    /** A warning about a pattern that is valid, and probably does not mean what it was meant to. */
+    static Optional<String> doubt(PropertyContext context) {
+        return topics(context) instanceof Topics.Matching matching
+                        && SHELL_WILDCARD.matcher(matching.pattern().pattern()).matches()
+                ? Optional.of(
+                        "Topics '" + matching.pattern() + "' is a regular expression, in which * only repeats the"
+                                + " character before it. Topics that do not match are not read. For any text, write .* instead.")
+                : Optional.empty();
+    }
 
     /** Throws {@link BadInput} for values that cannot be used, or not together. */
     static Subscription read(PropertyContext context) {
-        String topics =
-                context.getProperty(TOPICS).evaluateAttributeExpressions().getValue();
-        Subscription subscription = new Subscription(
-                Inputs.group(
-                        GROUP.getName(),
-                        context.getProperty(GROUP)
-                                .evaluateAttributeExpressions()
-                                .getValue()),
-                TOPIC_FORMATS.read(context, TOPIC_FORMAT) == TopicFormat.NAMES
-                        ? new Topics.Named(Inputs.topics(TOPICS.getName(), topics))
-                        : new Topics.Matching(Inputs.pattern(TOPICS.getName(), topics)),
+        return new Subscription(
+                group(context),
+                topics(context),
                 STARTS.read(context, STARTING_POSITION),
                 STRATEGIES.read(context, COMMIT_STRATEGY),
-                ORDERINGS.read(context, ORDERING),
+                ordering(context),
                 OutputProperties.isBatched(context),
-                context.getProperty(MAX_EVENTS).asInteger(),
-                context.getProperty(MAX_IN_FLIGHT).asInteger(),
+                Inputs.positive(
+                        MAX_EVENTS.getName(), context.getProperty(MAX_EVENTS).getValue()),
+                Inputs.positive(
+                        MAX_IN_FLIGHT.getName(),
+                        context.getProperty(MAX_IN_FLIGHT).getValue()),
                 context.getProperty(REDELIVERY_TIMEOUT).asDuration(),
                 context.getProperty(DLQ_TRACKING).asBoolean());
-        if (subscription.ordering() != Subscription.Ordering.NONE
-                && subscription.strategy() != Subscription.CommitStrategy.MANUAL) {
+    }
+
+    private static String group(PropertyContext context) {
+        return Inputs.group(GROUP.getName(), evaluate(context, GROUP));
+    }
+
+    private static Topics topics(PropertyContext context) {
+        String typed = evaluate(context, TOPICS);
+        return TOPIC_FORMATS.read(context, TOPIC_FORMAT) == TopicFormat.NAMES
+                ? new Topics.Named(Inputs.topics(TOPICS.getName(), typed))
+                : new Topics.Matching(Inputs.topicPattern(TOPICS.getName(), typed));
+    }
+
+    private static Subscription.Ordering ordering(PropertyContext context) {
+        Subscription.Ordering ordering = ORDERINGS.read(context, ORDERING);
+        if (ordering != Subscription.Ordering.NONE
+                && STRATEGIES.read(context, COMMIT_STRATEGY) != Subscription.CommitStrategy.MANUAL) {
             throw new BadInput("Ordering needs Commit Strategy Manual: only then is it known when each event is done.");
         }
-        if (subscription.ordering() == Subscription.Ordering.KEY && subscription.batched()) {
+        if (ordering == Subscription.Ordering.KEY && OutputProperties.isBatched(context)) {
             throw new BadInput("Ordering by Key needs Output Format FlowFile per Event: a batch holds many keys.");
         }
-        return subscription;
+        return ordering;
+    }
+
+    private static @Nullable String evaluate(PropertyContext context, PropertyDescriptor property) {
+        try {
+            return context.getProperty(property).evaluateAttributeExpressions().getValue();
+        } catch (RuntimeException failure) {
+            throw new BadInput(property.getName() + " cannot be evaluated: " + failure.getMessage());
+        }
     }
 }

@@ -8,6 +8,7 @@ import java.time.format.ResolverStyle;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
@@ -18,6 +19,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads what people type. Each method returns the clean value or throws {@link BadInput}. */
 final class Inputs {
     private static final Pattern TOPIC = Pattern.compile("(?!\\.\\.?$)[a-zA-Z0-9._-]{1,249}");
+    private static final Pattern SEPARATORS = Pattern.compile("[,;\\h\\v]+");
+    private static final Pattern WILDCARD = Pattern.compile("[*?|\\[(^\\\\]|\\.\\+");
+
+    /** The parts of a regular expression in which a comma or a space need not stand for itself. */
+    private static final Pattern NOT_LITERAL =
+            Pattern.compile("(?s)\\\\.|\\[(?:\\\\.|[^]\\\\])*+]|\\{.*?}|\\(\\?[a-zA-Z]*x.*");
+
+    private static final Pattern IN_NO_TOPIC = Pattern.compile("[,;\\h\\v\"'/]");
     private static final int MAX_GROUP_LENGTH = 1_000;
     private static final int MAX_QUOTED_LENGTH = 80;
 
@@ -46,15 +55,23 @@ final class Inputs {
     static String topic(String what, @Nullable String typed) {
         String topic = required(what, typed);
         if (!TOPIC.matcher(topic).matches()) {
-            throw new BadInput(what + " " + quote(topic)
-                    + " is no topic name: Kafka allows up to 249 letters, digits, dots, hyphens and underscores.");
+            throw new BadInput(what + " " + quote(topic) + " is no topic name: " + whyNoTopic(topic));
         }
         return topic;
     }
 
-    /** Names separated by commas or lines. */
+    private static String whyNoTopic(String typed) {
+        if (WILDCARD.matcher(typed).find()) {
+            return "it looks like a pattern. Only ConsumeEvents takes one, with Topic Format set to Pattern.";
+        }
+        return SEPARATORS.matcher(typed).find()
+                ? "give one name, with no comma, semicolon or space."
+                : "Kafka allows up to 249 ASCII letters, digits, dots, hyphens and underscores, but not . or .. alone.";
+    }
+
+    /** Names separated by commas, semicolons, spaces or lines. */
     static Set<String> topics(String what, @Nullable String typed) {
-        Set<String> topics = Pattern.compile("[,\\r\\n]")
+        Set<String> topics = SEPARATORS
                 .splitAsStream(required(what, typed))
                 .filter(name -> !name.isBlank())
                 .map(name -> topic(what, name))
@@ -69,8 +86,22 @@ final class Inputs {
         try {
             return Pattern.compile(required(what, typed));
         } catch (PatternSyntaxException invalid) {
-            throw new BadInput(what + " is no regular expression: " + invalid.getDescription() + ".");
+            throw new BadInput(what + " is no regular expression: " + invalid.getDescription() + "."
+                    + (invalid.getPattern().startsWith("*") ? " For any text, write .* instead of *." : ""));
         }
+    }
+
+    /** A pattern that asks for a character which no topic name has would match nothing there, in silence. */
+    static Pattern topicPattern(String what, @Nullable String typed) {
+        Pattern pattern = pattern(what, typed);
+        Matcher stray =
+                IN_NO_TOPIC.matcher(NOT_LITERAL.matcher(pattern.pattern()).replaceAll(""));
+        if (stray.find()) {
+            throw new BadInput(what + " " + quote(pattern.pattern()) + " asks for " + quote(stray.group())
+                    + ", which no topic name has. Give one regular expression, with | alone between alternatives, as in"
+                    + " orders.*|payments.*");
+        }
+        return pattern;
     }
 
     static int partition(String what, @Nullable String typed) {
@@ -96,7 +127,8 @@ final class Inputs {
             }
             return number;
         } catch (NumberFormatException notANumber) {
-            throw new BadInput(expected + quote(text) + ".");
+            throw new BadInput(expected + quote(text) + "."
+                    + (text.matches("\\d[\\d\\h,._']*\\d") && !text.matches("\\d+") ? " Write digits only." : ""));
         }
     }
 

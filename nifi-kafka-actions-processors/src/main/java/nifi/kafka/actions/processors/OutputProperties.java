@@ -78,7 +78,8 @@ final class OutputProperties {
 
     static final PropertyDescriptor RECORD_WRITER = new PropertyDescriptor.Builder()
             .name("Record Writer")
-            .description("Writes the records. A new FlowFile begins where their schema changes.")
+            .description(
+                    "Writes the records. A new FlowFile begins where their schema changes. An event that it cannot write goes to parse failure, alone.")
             .identifiesControllerService(RecordSetWriterFactory.class)
             .required(true)
             .dependsOn(OUTPUT_FORMAT, LAYOUTS.value(Layout.RECORDS))
@@ -102,10 +103,17 @@ final class OutputProperties {
         return LAYOUTS.read(context, OUTPUT_FORMAT) != Layout.PER_EVENT;
     }
 
-    /** Whether the values, where null stands for the default, have events parsed. */
-    static boolean usesReader(@Nullable String outputFormat, @Nullable String recordContent) {
-        return LAYOUTS.value(Layout.RECORDS).getValue().equals(outputFormat)
-                && !CONTENTS.value(Content.ENVELOPE).getValue().equals(recordContent);
+    static boolean isRecords(@Nullable String outputFormat) {
+        return LAYOUTS.value(Layout.RECORDS).getValue().equals(outputFormat);
+    }
+
+    static boolean isEnvelope(@Nullable String recordContent) {
+        return CONTENTS.value(Content.ENVELOPE).getValue().equals(recordContent);
+    }
+
+    static boolean writesEnvelopes(PropertyContext context) {
+        return isRecords(context.getProperty(OUTPUT_FORMAT).getValue())
+                && isEnvelope(context.getProperty(RECORD_CONTENT).getValue());
     }
 
     static EventAttributes attributes(PropertyContext context) {
@@ -125,19 +133,17 @@ final class OutputProperties {
                         .replace("\\r", "\r")
                         .replace("\\t", "\t"));
             case RECORDS -> {
-                RecordSetWriterFactory writers =
-                        context.getProperty(RECORD_WRITER).asControllerService(RecordSetWriterFactory.class);
-                yield CONTENTS.read(context, RECORD_CONTENT) == Content.ENVELOPE
-                        ? new RecordFormat(
-                                new Envelopes(KEY_ENCODINGS.read(context, KEY_ENCODING)), writers, false, log)
+                RecordOutput output = new RecordOutput(
+                        context.getProperty(RECORD_WRITER).asControllerService(RecordSetWriterFactory.class), log);
+                yield writesEnvelopes(context)
+                        ? new RecordFormat(new Envelopes(KEY_ENCODINGS.read(context, KEY_ENCODING)), output, false)
                         : new RecordFormat(
                                 new ParsedValues(
                                         context.getProperty(RECORD_READER)
                                                 .asControllerService(RecordReaderFactory.class),
                                         log),
-                                writers,
-                                true,
-                                log);
+                                output,
+                                true);
             }
         };
     }

@@ -2,15 +2,11 @@ package nifi.kafka.actions.processors;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.net.SocketException;
-import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
-import java.net.http.HttpTimeoutException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import javax.net.ssl.SSLException;
 import nifi.kafka.actions.session.Event;
 import nifi.kafka.actions.session.Parcel;
 import org.apache.nifi.logging.ComponentLog;
@@ -20,8 +16,6 @@ import org.apache.nifi.serialization.MalformedRecordException;
 import org.apache.nifi.serialization.RecordReader;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.record.Record;
-import org.apache.nifi.serialization.record.RecordSchema;
-import org.jspecify.annotations.Nullable;
 
 /** The records that a Record Reader finds in an event's value. An event is parsed whole before any of it is written. */
 final class ParsedValues implements RecordFormat.Source {
@@ -35,46 +29,56 @@ final class ParsedValues implements RecordFormat.Source {
 
     @Override
     public RecordFormat.Records read(Parcel parcel, Event event) {
-        byte[] value = Objects.requireNonNull(event.value());
-        Map<String, String> variables = Map.of(Attributes.TOPIC, parcel.source().topic());
-        List<Record> records = new ArrayList<>(1);
-        RecordSchema schema;
-        try (RecordReader reader =
-                readers.createRecordReader(variables, new ByteArrayInputStream(value), value.length, log)) {
-            for (Record record = reader.nextRecord(); record != null; record = reader.nextRecord()) {
-                records.add(record);
-            }
-            schema = reader.getSchema();
-        } catch (IOException | MalformedRecordException | SchemaNotFoundException | RuntimeException failure) {
-            if (isOutage(failure)) {
+        String topic = parcel.source().topic();
+        Value value = new Value(Objects.requireNonNull(event.value()));
+        RecordFormat.Records parsed;
+        try {
+            parsed = RecordFailure.catching(() -> parse(topic, value));
+        } catch (RecordFailure failure) {
+            failure.requireNoOutage("Record Reader", topic);
+            if (value.isUnread()) {
                 throw new ProcessException(
-                        "The Record Reader cannot reach a service that it needs, such as its schema registry ("
-                                + kindOf(failure) + "). The events of topic "
-                                + parcel.source().topic()
-                                + " stay open and come again.");
+                        "The Record Reader fails before it looks at an event (" + failure.kind() + "). The events of"
+                                + " topic " + topic + " stay open and come again. Check its schema and its registry.",
+                        failure.getCause());
             }
-            throw new BadInput("The Record Reader cannot parse the event (" + kindOf(failure) + ").");
+            throw new BadInput("The Record Reader cannot parse the event (" + failure.kind() + ").");
         }
-        if (records.isEmpty()) {
+        if (parsed.records().isEmpty()) {
             // As when a CSV reader takes an event's only line for the header. Committing it would lose the line.
             throw new BadInput("The Record Reader finds no record in the event.");
         }
-        return new RecordFormat.Records(schema, records);
+        return parsed;
     }
 
-    /** A network failure says nothing about the event. As a parse failure, it would park every event until it ends. */
-    private static boolean isOutage(@Nullable Throwable failure) {
-        return failure instanceof SocketException
-                || failure instanceof SocketTimeoutException
-                || failure instanceof UnknownHostException
-                || failure instanceof HttpTimeoutException
-                || failure instanceof SSLException
-                || (failure != null && isOutage(failure.getCause()));
+    private RecordFormat.Records parse(String topic, InputStream value)
+            throws IOException, MalformedRecordException, SchemaNotFoundException {
+        try (RecordReader reader =
+                readers.createRecordReader(Map.of(Attributes.TOPIC, topic), value, value.available(), log)) {
+            List<Record> records = new ArrayList<>(1);
+            for (Record record = reader.nextRecord(); record != null; record = reader.nextRecord()) {
+                records.add(record);
+            }
+            return new RecordFormat.Records(reader.getSchema(), records);
+        }
     }
 
-    /** Names a failure without its message, in which parsers quote the payload. */
-    static String kindOf(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return failure.getClass().getSimpleName() + (cause == null ? "" : ", " + kindOf(cause));
+    /** An event's bytes, which know whether any of them was read. */
+    private static final class Value extends ByteArrayInputStream {
+        private boolean rewound;
+
+        Value(byte[] bytes) {
+            super(bytes);
+        }
+
+        @Override
+        public synchronized void reset() {
+            rewound |= pos > 0;
+            super.reset();
+        }
+
+        boolean isUnread() {
+            return pos == 0 && !rewound;
+        }
     }
 }

@@ -1,26 +1,29 @@
 package nifi.kafka.actions.processors;
 
-import java.io.IOException;
-import java.io.OutputStream;
-import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import nifi.kafka.actions.session.Event;
 import nifi.kafka.actions.session.Parcel;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.flowfile.attributes.CoreAttributes;
-import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessSession;
-import org.apache.nifi.processor.exception.FlowFileAccessException;
 import org.apache.nifi.processor.exception.ProcessException;
-import org.apache.nifi.schema.access.SchemaNotFoundException;
-import org.apache.nifi.serialization.RecordSetWriter;
-import org.apache.nifi.serialization.RecordSetWriterFactory;
+import org.apache.nifi.serialization.SimpleRecordSchema;
+import org.apache.nifi.serialization.record.MapRecord;
 import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordField;
+import org.apache.nifi.serialization.record.RecordFieldType;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
 
-/** Streams events through a Record Writer. A FlowFile ends before an event that fails, is empty or has another schema. */
+/**
+ * Streams events through a Record Writer. A FlowFile ends before an event that fails, is empty or has another schema.
+ * An event that fails travels alone as a parse failure. A failure that is no event's fault is thrown.
+ */
 final class RecordFormat implements Format {
     /** Turns an event into records. */
     interface Source {
@@ -30,17 +33,19 @@ final class RecordFormat implements Format {
 
     record Records(RecordSchema schema, List<Record> records) {}
 
+    private static final RecordSchema PLAIN =
+            new SimpleRecordSchema(List.of(new RecordField("plain", RecordFieldType.STRING.getDataType())));
+
     private final Source source;
-    private final RecordSetWriterFactory writers;
+    private final RecordOutput output;
     private final boolean needsValue;
-    private final ComponentLog log;
+    private final Set<String> writtenTopics = ConcurrentHashMap.newKeySet();
 
     /** With {@code needsValue}, tombstones and empty values have no record, and travel alone. */
-    RecordFormat(Source source, RecordSetWriterFactory writers, boolean needsValue, ComponentLog log) {
+    RecordFormat(Source source, RecordOutput output, boolean needsValue) {
         this.source = source;
-        this.writers = writers;
+        this.output = output;
         this.needsValue = needsValue;
-        this.log = QuietLog.of(log);
     }
 
     @Override
@@ -50,69 +55,119 @@ final class RecordFormat implements Format {
             return Format.alone(session, first, Map.of(Attributes.RECORD_COUNT, "0"));
         }
         try {
-            return stream(session, parcel, events, source.read(parcel, first));
+            return stream(session, parcel, events);
         } catch (BadInput bad) {
             return Format.alone(session, first, Map.of(Attributes.PARSE_ERROR, bad.reason()));
         }
     }
 
-    private Written stream(ProcessSession session, Parcel parcel, List<Event> events, Records first) {
-        Map<String, String> variables = Map.of(Attributes.TOPIC, parcel.source().topic());
+    private Written stream(ProcessSession session, Parcel parcel, List<Event> events) {
+        String topic = parcel.source().topic();
+        Records first = source.read(parcel, events.getFirst());
+        Batch batch = new Batch(parcel, events, first);
         FlowFile flowFile = session.create();
-        Map<String, String> attributes = new HashMap<>();
-        int written = 0;
-        int records = 0;
-        try (OutputStream out = session.write(flowFile);
-                RecordSetWriter writer =
-                        writers.createWriter(log, writers.getSchema(variables, first.schema()), out, variables)) {
-            writer.beginRecordSet();
-            for (Records next = first; next != null; next = follower(parcel, events, written, first.schema())) {
-                write(writer, next);
-                written++;
-                records += next.records().size();
-            }
-            attributes.putAll(writer.finishRecordSet().getAttributes());
-            attributes.put(CoreAttributes.MIME_TYPE.key(), writer.getMimeType());
-            attributes.put(Attributes.RECORD_COUNT, Integer.toString(records));
-        } catch (BadInput unwritable) {
-            // The writer may have left half a record behind, so the events before it are written afresh.
+        try {
+            Map<String, String> attributes = output.write(topic, first.schema(), batch, () -> session.write(flowFile));
+            attributes.put(Attributes.RECORD_COUNT, Integer.toString(batch.records));
+            writtenTopics.add(topic);
+            return new Written(flowFile, batch.taken, batch.records, attributes);
+        } catch (RecordFailure failure) {
+            // The writer may have left half a record behind, so fewer events are written afresh.
             session.remove(flowFile);
-            if (written == 0 || !needsValue) {
-                throw needsValue ? unwritable : new ProcessException(unwritable.reason());
+            failure.requireNoOutage("Record Writer", topic);
+            if (batch.taken <= 1) {
+                throw blame(parcel, first, failure);
             }
-            return write(session, parcel, events.subList(0, written));
-        } catch (IOException | SchemaNotFoundException failure) {
-            throw new ProcessException(
-                    "The Record Writer cannot write events of topic "
-                            + parcel.source().topic(),
-                    failure);
-        }
-        return new Written(flowFile, written, records, attributes);
-    }
-
-    private static void write(RecordSetWriter writer, Records records) {
-        try {
-            for (Record record : records.records()) {
-                writer.write(record);
-            }
-        } catch (FlowFileAccessException repositoryFailure) {
-            throw repositoryFailure;
-        } catch (IOException | RuntimeException failure) {
-            throw new BadInput(
-                    "The Record Writer cannot write the event with its schema (" + ParsedValues.kindOf(failure) + ").");
+            // A failure after the last record could be any event's, and halving finds it.
+            return stream(session, parcel, events.subList(0, batch.ended ? batch.taken / 2 : batch.taken - 1));
         }
     }
 
-    /** The records of the event at the index, if they belong in the same FlowFile. If not, it is read again to begin the next. */
-    private @Nullable Records follower(Parcel parcel, List<Event> events, int index, RecordSchema schema) {
-        if (index == events.size() || (needsValue && Format.isEmpty(events.get(index)))) {
+    /** Returns {@link BadInput} if the event fails by itself, and the writer can write something else. */
+    private RuntimeException blame(Parcel parcel, Records event, RecordFailure failure) {
+        String topic = parcel.source().topic();
+        String stayOpen = "). The events of topic " + topic + " stay open and come again.";
+        if (output.tryOut(topic, event).isEmpty()) {
+            return new ProcessException("A FlowFile's content cannot be written (" + failure.kind() + stayOpen
+                    + " If this lasts, check NiFi's content repository.");
+        }
+        Optional<RecordFailure> onPlainRecord =
+                output.tryOut(topic, new Records(PLAIN, List.of(new MapRecord(PLAIN, Map.of("plain", "1")))));
+        if (onPlainRecord.isEmpty() || writesOthers(parcel, event)) {
+            return new BadInput("The Record Writer cannot write the event with its schema (" + failure.kind() + ").");
+        }
+        // This cause may be logged, because the plain record holds no payload.
+        return new ProcessException(
+                "The Record Writer can write neither these events nor a plain record (" + failure.kind() + stayOpen
+                        + " Check its schema, its registry and its Schema Write Strategy.",
+                onPlainRecord.get().getCause());
+    }
+
+    /** For a writer whose own schema refuses the plain record. One event alone is no evidence against that schema. */
+    private boolean writesOthers(Parcel parcel, Records event) {
+        String topic = parcel.source().topic();
+        boolean schemaIsTrusted =
+                writtenTopics.contains(topic) || parcel.events().size() == 1;
+        return (schemaIsTrusted
+                        && output.tryOut(topic, new Records(event.schema(), List.of()))
+                                .isEmpty())
+                || parcel.events().stream()
+                        .map(other -> readIfPossible(parcel, other))
+                        .anyMatch(other ->
+                                other != null && output.tryOut(topic, other).isEmpty());
+    }
+
+    /** An event that gives no records here is read again when it is the first, and its failure is handled then. */
+    private @Nullable Records readIfPossible(Parcel parcel, Event event) {
+        try {
+            return needsValue && Format.isEmpty(event) ? null : source.read(parcel, event);
+        } catch (BadInput | ProcessException unreadable) {
             return null;
         }
-        try {
-            Records records = source.read(parcel, events.get(index));
-            return records.schema().equals(schema) ? records : null;
-        } catch (BadInput unreadable) {
-            return null;
+    }
+
+    /** The records of the events that belong in one FlowFile. Each event is read when the writer asks for it. */
+    private final class Batch implements Iterator<List<Record>> {
+        private final Parcel parcel;
+        private final List<Event> events;
+        private final RecordSchema schema;
+        private @Nullable Records next;
+        private int taken;
+        private int records;
+        private boolean ended;
+
+        Batch(Parcel parcel, List<Event> events, Records first) {
+            this.parcel = parcel;
+            this.events = events;
+            schema = first.schema();
+            next = first;
+        }
+
+        @Override
+        public boolean hasNext() {
+            if (next == null && taken < events.size()) {
+                Records following = readIfPossible(parcel, events.get(taken));
+                next = following != null && hasSameSchema(following) ? following : null;
+            }
+            ended = next == null;
+            return !ended;
+        }
+
+        @Override
+        public List<Record> next() {
+            List<Record> ofEvent = Objects.requireNonNull(next).records();
+            next = null;
+            taken++;
+            records += ofEvent.size();
+            return ofEvent;
+        }
+
+        private boolean hasSameSchema(Records other) {
+            try {
+                return other.schema().equals(schema);
+            } catch (StackOverflowError tooDeep) {
+                return false;
+            }
         }
     }
 }

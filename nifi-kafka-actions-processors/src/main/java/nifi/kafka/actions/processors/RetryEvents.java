@@ -2,6 +2,7 @@ package nifi.kafka.actions.processors;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -16,6 +17,8 @@ import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessContext;
@@ -59,7 +62,7 @@ public class RetryEvents extends SessionProcessor {
 
     static final PropertyDescriptor INITIAL_BACKOFF = new PropertyDescriptor.Builder()
             .name("Initial Backoff")
-            .description("The wait after the first failure. It doubles with each further one.")
+            .description("The wait after the first failure. It doubles with each further one, up to Max Backoff.")
             .required(true)
             .defaultValue("1 sec")
             .addValidator(BACKOFF)
@@ -104,8 +107,21 @@ public class RetryEvents extends SessionProcessor {
     }
 
     @Override
+    protected Collection<ValidationResult> customValidate(ValidationContext context) {
+        return List.of(Inputs.validate(INITIAL_BACKOFF.getName(), () -> {
+            Duration initial = context.getProperty(INITIAL_BACKOFF).asDuration();
+            if (initial.compareTo(context.getProperty(MAX_BACKOFF).asDuration()) > 0) {
+                throw new BadInput("Initial Backoff is above Max Backoff ("
+                        + context.getProperty(MAX_BACKOFF).getValue()
+                        + "), which would cut every wait short. Lower it, or raise Max Backoff.");
+            }
+        }));
+    }
+
+    @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
-        int maxAttempts = context.getProperty(MAX_ATTEMPTS).asInteger();
+        int maxAttempts = Inputs.positive(
+                MAX_ATTEMPTS.getName(), context.getProperty(MAX_ATTEMPTS).getValue());
         long initial = context.getProperty(INITIAL_BACKOFF).asDuration().toMillis();
         long max = context.getProperty(MAX_BACKOFF).asDuration().toMillis();
         Answers answers = new Answers();

@@ -28,7 +28,7 @@ final class SinkValues implements Iterator<String> {
     }
 
     /** Says what went wrong without the reader's own words, which may quote a record. */
-    static BadInput unreadable(long records, Exception failure) {
+    static BadInput unreadable(long records, Throwable failure) {
         return new BadInput("The Record Reader failed after " + records + " records of the sink, with "
                 + failure.getClass().getSimpleName() + ". Check that it matches the FlowFile's format.");
     }
@@ -67,7 +67,11 @@ final class SinkValues implements Iterator<String> {
     private @Nullable Record read() {
         try {
             return reader.nextRecord();
-        } catch (IOException | MalformedRecordException | RuntimeException failure) {
+        } catch (IOException
+                | MalformedRecordException
+                | RuntimeException
+                | OutOfMemoryError
+                | StackOverflowError failure) {
             throw unreadable(records, failure);
         }
     }

@@ -47,6 +47,12 @@ class InputsTest {
         assertThrows(BadInput.class, () -> Inputs.topics("Topics", "orders.*"));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"a;b", "a b", "a; b;", "a\tb", "a,\u00a0b"})
+    void topicListsTakeEverySeparator(String typed) {
+        assertEquals(Set.of("a", "b"), Inputs.topics("Topics", typed));
+    }
+
     @Test
     void aMessageQuotesOnlyOneShortLineOfWhatItRefuses() {
         String reason = assertThrows(BadInput.class, () -> Inputs.offset("Offset", "a\nb".repeat(100_000)))
