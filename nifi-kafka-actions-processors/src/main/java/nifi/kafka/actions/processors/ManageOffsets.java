@@ -1,17 +1,18 @@
 package nifi.kafka.actions.processors;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import nifi.kafka.actions.session.GroupStatus;
 import nifi.kafka.actions.session.PartitionStatus;
 import nifi.kafka.actions.session.ResetTarget;
 import nifi.kafka.actions.session.SessionException;
 import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.behavior.TriggerSerially;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
@@ -22,8 +23,8 @@ import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
@@ -32,14 +33,28 @@ import org.apache.nifi.processor.VerifiableProcessor;
 
 /** An operator's view of a group's offsets, and the means to move them. */
 @Tags({"kafka", "offset", "lag", "reset", "rewind", "seek", "consumer group"})
-@CapabilityDescription("Reads a consumer group's position, lag and open deliveries as JSON, or resets its position. It"
-        + " runs on each incoming FlowFile or, with no incoming connection, on its schedule.")
+@CapabilityDescription(
+        "Reads a consumer group's position, lag and open deliveries as JSON, or resets its position. It"
+                + " runs on each incoming FlowFile or, with no incoming connection, on its schedule. Without a connection, a reset happens only once.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @DefaultSchedule(period = "1 min")
 @TriggerSerially
+@Stateful(
+        scopes = Scope.CLUSTER,
+        description = "A fingerprint of the last reset that was made with no incoming connection. Clear the state to"
+                + " make the same reset again.")
 @SeeAlso({ConsumeEvents.class, CommitOffsets.class})
 @WritesAttributes({
-    @WritesAttribute(attribute = "kafka.lag", description = "With Read: the sum over the partitions."),
+    @WritesAttribute(attribute = OffsetReport.LAG, description = "With Read: the sum over the partitions."),
+    @WritesAttribute(
+            attribute = OffsetReport.REMOVED,
+            description = "With Read: the offsets from the position on that left the log before they were done."),
+    @WritesAttribute(
+            attribute = OffsetReport.GROUP_STATUS,
+            description = "What Kafka knew of the group before the run: known, new to topic, or unknown."),
+    @WritesAttribute(
+            attribute = ResetGuard.ATTRIBUTE_PREFIX + "*",
+            description = "With Reset: keeps this FlowFile from making the same reset here again."),
     @WritesAttribute(attribute = "mime.type", description = "application/json. The report replaces the content."),
     @WritesAttribute(attribute = Attributes.ERROR, description = "On failure: the reason.")
 })
@@ -71,7 +86,7 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
             .offer(
                     Action.RESET,
                     "Reset",
-                    "Moves the position on every run, so use Run Once. FlowFiles from before then commit nothing. All active members must belong to this Kafka Session on this node.");
+                    "Moves the position: for each incoming FlowFile or, with no incoming connection, once. FlowFiles from before then commit nothing. All active members must belong to this Kafka Session on this node.");
 
     private static final Choice<Target> TARGETS = new Choice<Target>()
             .offer(Target.EARLIEST, "Earliest", "The oldest event that Kafka still has.")
@@ -119,6 +134,10 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
             .description("Nothing was read or reset; kafka.error says why.")
             .build();
 
+    private static final Pattern CALLS_NOW = Pattern.compile("\\bnow\\s*\\(");
+
+    private record Subject(String group, String topic, OptionalInt partition) {}
+
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
         return List.of(KAFKA_SESSION, GROUP, TOPIC, PARTITION, ACTION, RESET_TO, OFFSET, TIMESTAMP);
@@ -149,26 +168,12 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
             OptionalInt partition = context.getProperty(PARTITION).isSet()
                     ? OptionalInt.of(Inputs.partition(PARTITION.getName(), evaluate(context, PARTITION, flowFile)))
                     : OptionalInt.empty();
-            ObjectNode report =
-                    JsonNodeFactory.instance.objectNode().put("group", group).put("topic", topic);
-            ArrayNode partitions = report.putArray("partitions");
-            if (ACTIONS.read(context, ACTION) == Action.READ) {
-                long lag = service(context).readOffsets(group, topic, partition).stream()
-                        .mapToLong(status -> describe(status, partitions.addObject()))
-                        .sum();
-                report.put("lag", lag);
-                flowFile = session.putAttribute(flowFile, "kafka.lag", Long.toString(lag));
-            } else {
-                Map<Integer, Long> positions =
-                        service(context).resetOffsets(group, topic, partition, target(context, flowFile));
-                positions.forEach((number, position) ->
-                        partitions.addObject().put("partition", number).put("position", position));
-                getLogger().info("Reset group {} in topic {}: {}", group, topic, partitions);
-            }
-            flowFile = session.write(
-                    flowFile, out -> out.write(report.toPrettyString().getBytes(StandardCharsets.UTF_8)));
+            Subject subject = new Subject(group, topic, partition);
             session.transfer(
-                    session.putAttribute(flowFile, CoreAttributes.MIME_TYPE.key(), "application/json"), SUCCESS);
+                    ACTIONS.read(context, ACTION) == Action.READ
+                            ? read(context, subject).writeTo(session, flowFile)
+                            : reset(context, session, flowFile, subject),
+                    SUCCESS);
         } catch (BadInput | SessionException failure) {
             String reason = String.valueOf(failure.getMessage());
             reportFailures(List.of(reason));
@@ -176,29 +181,77 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
         }
     }
 
-    /** Fills in one partition of the report, and returns its lag. */
-    private static long describe(PartitionStatus status, ObjectNode json) {
-        long lag = Math.max(0, status.end() - status.position().orElse(status.earliest()));
-        json.put("partition", status.partition())
-                .put(
-                        "position",
-                        status.position().isPresent()
-                                ? Long.valueOf(status.position().getAsLong())
-                                : null)
-                .put("earliest", status.earliest())
-                .put("end", status.end())
-                .put("lag", lag)
-                .put(
-                        "openDeliveries",
-                        status.open().map(PartitionStatus.Open::deliveries).orElse(null))
-                .putNull("oldestOpen");
-        status.open()
-                .flatMap(PartitionStatus.Open::oldest)
-                .ifPresent(oldest -> json.putObject("oldestOpen")
-                        .put("offset", oldest.offset())
-                        .put("ageMillis", oldest.age().toMillis())
-                        .put("attempt", oldest.attempt()));
-        return lag;
+    private OffsetReport read(ProcessContext context, Subject subject) {
+        List<PartitionStatus> statuses =
+                service(context).readOffsets(subject.group(), subject.topic(), subject.partition());
+        GroupStatus status = service(context).groupStatus(subject.group(), subject.topic());
+        OffsetReport report = new OffsetReport(subject.group(), subject.topic(), status);
+        if (status != GroupStatus.KNOWN) {
+            warn(report, subject, status, "Its lag is the whole log.");
+        }
+        report.addStatuses(statuses);
+        return report;
+    }
+
+    private FlowFile reset(ProcessContext context, ProcessSession session, FlowFile flowFile, Subject subject) {
+        ResetTarget target = target(context, flowFile);
+        ResetGuard guard = new ResetGuard(getIdentifier(), configuration(context, subject, target));
+        guard.refuseIfMadeBy(flowFile);
+        Supplier<OffsetReport> move = () -> move(context, subject, target);
+        OffsetReport report;
+        if (context.hasNonLoopConnection()) {
+            report = move.get();
+        } else {
+            report = guard.once(context.getStateManager(), move);
+            getLogger()
+                    .warn(
+                            "Group {} was reset in topic {}. With no incoming connection this happens once, and further"
+                                    + " runs go to failure. Stop this processor.",
+                            subject.group(),
+                            subject.topic());
+        }
+        return guard.mark(session, report.writeTo(session, flowFile));
+    }
+
+    private OffsetReport move(ProcessContext context, Subject subject, ResetTarget target) {
+        GroupStatus status = service(context).groupStatus(subject.group(), subject.topic());
+        Map<Integer, Long> positions =
+                service(context).resetOffsets(subject.group(), subject.topic(), subject.partition(), target);
+        getLogger().info("Reset group {} in topic {}: {}", subject.group(), subject.topic(), positions);
+        OffsetReport report = new OffsetReport(subject.group(), subject.topic(), status);
+        if (status != GroupStatus.KNOWN) {
+            warn(report, subject, status, "The reset gave it its first offsets there, and moved no other group.");
+        }
+        report.addPositions(positions);
+        return report;
+    }
+
+    private void warn(OffsetReport report, Subject subject, GroupStatus status, String consequence) {
+        String note = status.describe(subject.group(), subject.topic()) + " " + consequence
+                + " Check Consumer Group ID and Topic.";
+        report.addNote(note);
+        getLogger().warn("{}", note);
+    }
+
+    /** The evaluated values, as text that stays the same across releases because its fingerprint is stored. */
+    private static String configuration(ProcessContext context, Subject subject, ResetTarget target) {
+        String where = switch (target) {
+            case ResetTarget.Earliest ignored -> "earliest";
+            case ResetTarget.Latest ignored -> "latest";
+            case ResetTarget.Offset at -> "offset " + at.offset();
+            case ResetTarget.Timestamp at -> {
+                // A time such as "an hour ago" is another on every run, so it counts as it was typed.
+                String typed = Objects.toString(context.getProperties().get(TIMESTAMP));
+                yield CALLS_NOW.matcher(typed).find() ? typed : at.time().toString();
+            }
+        };
+        return String.join(
+                "\n",
+                context.getProperty(KAFKA_SESSION).getValue(),
+                subject.group(),
+                subject.topic(),
+                Integer.toString(subject.partition().orElse(-1)),
+                where);
     }
 
     private static ResetTarget target(ProcessContext context, FlowFile flowFile) {

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import nifi.kafka.actions.service.Needs;
 import nifi.kafka.actions.service.Needs.Access;
+import nifi.kafka.actions.service.Needs.GroupUse;
 import nifi.kafka.actions.session.Subscription;
 import nifi.kafka.actions.session.Topics;
 import org.apache.nifi.components.ConfigVerificationResult;
@@ -36,13 +37,17 @@ final class Verifications {
 
     List<ConfigVerificationResult> ofCommitOffsets(boolean upToOffset) {
         return verify(() -> upToOffset
-                ? List.of(source(CommitOffsets.TOPIC, Access.READ, CommitOffsets.GROUP, Access.READ))
+                ? List.of(
+                        source(CommitOffsets.TOPIC, Access.READ, CommitOffsets.GROUP, Access.READ),
+                        group(CommitOffsets.TOPIC, CommitOffsets.GROUP, GroupUse.FOLLOW))
                 : List.of());
     }
 
     List<ConfigVerificationResult> ofManageOffsets(boolean resets) {
         Access access = resets ? Access.READ : Access.DESCRIBE;
-        return verify(() -> List.of(source(ManageOffsets.TOPIC, access, ManageOffsets.GROUP, access)));
+        return verify(() -> List.of(
+                source(ManageOffsets.TOPIC, access, ManageOffsets.GROUP, access),
+                group(ManageOffsets.TOPIC, ManageOffsets.GROUP, resets ? GroupUse.RESET : GroupUse.REPORT)));
     }
 
     List<ConfigVerificationResult> ofDeadLetterEvents() {
@@ -64,6 +69,7 @@ final class Verifications {
         PropertyDescriptor parked = ReconcileEvents.DEAD_LETTER_TOPIC;
         return verify(() -> List.of(
                 source(ReconcileEvents.TOPIC, Access.READ, ReconcileEvents.GROUP, Access.DESCRIBE),
+                group(ReconcileEvents.TOPIC, ReconcileEvents.GROUP, GroupUse.FOLLOW),
                 new Needs.Counting(
                         context.getProperty(parked).isSet()
                                 ? Inputs.topics(parked.getName(), value(parked)).stream()
@@ -90,6 +96,10 @@ final class Verifications {
     private Needs source(PropertyDescriptor topic, Access toTopic, PropertyDescriptor group, Access toGroup) {
         return new Needs.Source(
                 new Topics.Named(Set.of(topic(topic))), toTopic, Inputs.group(group.getName(), value(group)), toGroup);
+    }
+
+    private Needs group(PropertyDescriptor topic, PropertyDescriptor group, GroupUse use) {
+        return new Needs.Group(Inputs.group(group.getName(), value(group)), topic(topic), use);
     }
 
     private String topic(PropertyDescriptor property) {

@@ -5,13 +5,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import nifi.kafka.actions.session.NarClassLoader;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -29,10 +29,11 @@ final class ClientSettings {
     private static final Pattern SERVER = Pattern.compile("(\\w+://)?([\\w.%-]+|\\[[\\w:.%]+]):(\\d{1,5})");
     private static final int MAX_PORT = 65_535;
 
-    private static final Map<String, ConfigDef.ConfigKey> KNOWN = Stream.of(
-                    ConsumerConfig.configDef(), ProducerConfig.configDef(), AdminClientConfig.configDef())
-            .flatMap(definition -> definition.configKeys().values().stream())
-            .collect(Collectors.toUnmodifiableMap(key -> key.name, key -> key, (first, second) -> first));
+    /** Kafka's definitions load classes by name, and NiFi may first come here with a class loader of its own. */
+    private static final Map<String, ConfigDef.ConfigKey> KNOWN = NarClassLoader.call(
+            () -> Stream.of(ConsumerConfig.configDef(), ProducerConfig.configDef(), AdminClientConfig.configDef())
+                    .flatMap(definition -> definition.configKeys().values().stream())
+                    .collect(Collectors.toUnmodifiableMap(key -> key.name, key -> key, (first, second) -> first)));
 
     private static final String AS_BYTES = "events are read and parked as bytes, unchanged";
     private static final Map<String, String> REFUSED = Map.ofEntries(
@@ -56,9 +57,9 @@ final class ClientSettings {
 
     private ClientSettings() {}
 
-    /** The broker list without spaces and empty entries. */
+    /** The broker list as Kafka takes it: commas alone between the entries. */
     static String servers(String typed) {
-        return Pattern.compile("[,\\s]+")
+        return Pattern.compile("[,;\\h\\v]+")
                 .splitAsStream(typed)
                 .filter(server -> !server.isEmpty())
                 .collect(Collectors.joining(","));
@@ -110,6 +111,14 @@ final class ClientSettings {
                 .toList();
     }
 
+    /** The dynamic properties that neither Kafka nor this service knows. */
+    static List<String> unknownNames(ConfigurationContext context) {
+        return read(context).keySet().stream()
+                .filter(name -> !KNOWN.containsKey(name) && !name.startsWith(ProvidedTokens.EXTENSION_PREFIX))
+                .sorted()
+                .toList();
+    }
+
     static Map<String, Object> read(ConfigurationContext context) {
         return read(context, context.getProperties().keySet());
     }
@@ -156,18 +165,20 @@ final class ClientSettings {
             return ProvidedTokens.extensionProblem(name, typed);
         }
         ConfigDef.ConfigKey key = KNOWN.get(name);
+        if (key == null) {
+            return Misspellings.nearest(name, KNOWN.keySet())
+                    .map(meant -> "Kafka has no such setting, and would ignore it. Did you mean " + meant + "?");
+        }
         try {
-            if (key != null) {
-                Object parsed = ConfigDef.parseType(name, value(name, typed), key.type);
-                if (key.validator != null) {
-                    key.validator.ensureValid(name, parsed);
-                }
+            Object parsed = NarClassLoader.call(() -> ConfigDef.parseType(name, value(name, typed), key.type));
+            if (key.validator != null) {
+                key.validator.ensureValid(name, parsed);
             }
             return Optional.empty();
         } catch (ConfigException invalid) {
             // Kafka's own message repeats the value, which the user may have marked as sensitive.
             return Optional.of("Kafka expects a value of type "
-                    + Objects.requireNonNull(key).type.name().toLowerCase(Locale.ROOT)
+                    + key.type.name().toLowerCase(Locale.ROOT)
                     + (key.validator == null ? "" : " in " + key.validator));
         }
     }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
+import nifi.kafka.actions.session.GroupStatus;
 import nifi.kafka.actions.session.Letter;
 import nifi.kafka.actions.session.Outcome;
 import nifi.kafka.actions.session.Parking;
@@ -30,6 +31,8 @@ public interface KafkaSessionService extends ControllerService {
 
     /** Writes dead letters, and says what became of each. The events stay open until a {@link Request.Parked}. */
     List<Parking> park(List<Letter> letters);
+
+    GroupStatus groupStatus(String group, String topic);
 
     List<PartitionStatus> readOffsets(String group, String topic, OptionalInt partition);
 

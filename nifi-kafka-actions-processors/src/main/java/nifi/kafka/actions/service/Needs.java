@@ -12,6 +12,17 @@ public sealed interface Needs {
         READ
     }
 
+    /** What a processor does with a group that it does not run itself. */
+    enum GroupUse {
+        REPORT,
+        RESET,
+        /** It works on what the group consumes, which may not have begun. */
+        FOLLOW
+    }
+
+    /** A group that is expected to have read the topic. */
+    record Group(String group, String topic, GroupUse use) implements Needs {}
+
     /** Source topics, and the offsets that a group has in them. */
     record Source(Topics topics, Access toTopics, String group, Access toGroup) implements Needs {}
 

@@ -11,8 +11,10 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import nifi.kafka.actions.session.Bulletins;
 import nifi.kafka.actions.session.Clients;
+import nifi.kafka.actions.session.GroupStatus;
 import nifi.kafka.actions.session.KafkaSession;
 import nifi.kafka.actions.session.Letter;
+import nifi.kafka.actions.session.NarClassLoader;
 import nifi.kafka.actions.session.Outcome;
 import nifi.kafka.actions.session.Parking;
 import nifi.kafka.actions.session.PartitionStatus;
@@ -52,7 +54,7 @@ import org.jspecify.annotations.Nullable;
         name = "A Kafka client setting, such as group.protocol",
         value = "Its value",
         description =
-                "Given to every Kafka client that knows the setting. Settings that could lose events are refused.",
+                "Given to every Kafka client that knows the setting. Misspelt settings, and those that could lose events, are refused.",
         expressionLanguageScope = ExpressionLanguageScope.ENVIRONMENT)
 @Stateful(
         scopes = {Scope.LOCAL, Scope.CLUSTER},
@@ -63,7 +65,7 @@ public class StandardKafkaSessionService extends AbstractControllerService
         implements KafkaSessionService, VerifiableControllerService {
     public static final PropertyDescriptor BOOTSTRAP_SERVERS = new PropertyDescriptor.Builder()
             .name("Bootstrap Servers")
-            .description("The brokers to ask first, as host:port, separated by commas.")
+            .description("The brokers to ask first, as host:port, separated by commas, semicolons or spaces.")
             .required(true)
             .expressionLanguageSupported(ExpressionLanguageScope.ENVIRONMENT)
             .addValidator(ClientSettings::validateServers)
@@ -117,17 +119,26 @@ public class StandardKafkaSessionService extends AbstractControllerService
     @Override
     public List<ConfigVerificationResult> verify(
             ConfigurationContext context, ComponentLog log, Map<String, String> attributes) {
-        return Verification.run(Endpoint.read(context), List.of());
+        return NarClassLoader.call(() -> Verification.run(Endpoint.read(context), List.of(), group -> false));
     }
 
     @Override
     public List<ConfigVerificationResult> check(List<Needs> needs) {
-        return Verification.run(connection().endpoint(), needs);
+        Connection current = connection();
+        return NarClassLoader.call(() ->
+                Verification.run(current.endpoint(), needs, current.session().offsetReports()::hasMemberHere));
     }
 
     @OnEnabled
     public void connect(ConfigurationContext context) throws IOException {
-        Endpoint endpoint = Endpoint.read(context);
+        Endpoint endpoint = NarClassLoader.call(() -> Endpoint.read(context));
+        List<String> unknown = ClientSettings.unknownNames(context);
+        if (!unknown.isEmpty()) {
+            getLogger()
+                    .warn(
+                            "Kafka's clients do not know the settings {}. They have no effect, unless a plug-in reads them.",
+                            unknown);
+        }
         Timing timing = new Timing(
                 endpoint.timeout(), context.getProperty(HANDOVER_WAIT).asDuration());
         ServiceState state = new ServiceState(getStateManager());
@@ -168,6 +179,11 @@ public class StandardKafkaSessionService extends AbstractControllerService
     @Override
     public List<Parking> park(List<Letter> letters) {
         return connection().session().park(letters);
+    }
+
+    @Override
+    public GroupStatus groupStatus(String group, String topic) {
+        return connection().session().offsetReports().groupStatus(group, topic);
     }
 
     @Override

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import nifi.kafka.actions.session.Clients;
 import nifi.kafka.actions.session.KafkaCluster;
@@ -32,14 +33,15 @@ final class Verification {
         listeners = new Listeners(endpoint.servers(), endpoint.tls());
     }
 
-    static List<ConfigVerificationResult> run(Endpoint endpoint, List<Needs> needs) {
+    /** {@code runsHere} says whether the service has a member in a group on this node. */
+    static List<ConfigVerificationResult> run(Endpoint endpoint, List<Needs> needs, Predicate<String> runsHere) {
         Duration wait = Collections.min(List.of(endpoint.timeout(), MAX_WAIT));
         try (KafkaCluster cluster = new KafkaCluster(new Clients(endpoint.settings(), wait))) {
-            return new Verification(cluster, endpoint).check(needs);
+            return new Verification(cluster, endpoint).check(needs, new GroupCheck(cluster, runsHere));
         }
     }
 
-    private List<ConfigVerificationResult> check(List<Needs> needs) {
+    private List<ConfigVerificationResult> check(List<Needs> needs, GroupCheck groups) {
         connected = step("Reach the brokers", Outcome.FAILED, listeners::reach);
         connected = step("Log in", Outcome.FAILED, this::logIn);
         AccessChecks checks = new AccessChecks(cluster);
@@ -49,6 +51,7 @@ final class Verification {
                     step("Find the topics", Outcome.FAILED, () -> checks.findTopics(source));
                     step("Check permissions", Outcome.FAILED, () -> checks.permissions(source));
                 }
+                case Needs.Group group -> step("Find the group", Outcome.FAILED, () -> groups.find(group));
                 case Needs.Parking parking ->
                     step(
                             "Check the dead-letter topic",

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.BeforeEach;
@@ -105,6 +107,148 @@ class ManageOffsetsTest extends BrokerTest {
         assertEquals(2, position(topic));
     }
 
+    @Test
+    void aResetWithNoIncomingConnectionHappensOnceForEachConfiguration() throws IOException {
+        TestRunner runner = manage("Action", "Reset");
+        only(runner, ManageOffsets.SUCCESS);
+        assertContains("this happens once", warnings(runner));
+        probe.commit(group, topic, 0, new OffsetAndMetadata(4));
+
+        assertContains("Clear State", only(again(runner), ManageOffsets.FAILURE).getAttribute("kafka.error"));
+        TestRunner otherNode = unconnected("Action", "Reset", "Topic", "${literal('" + topic + "')}");
+        otherNode.getStateManager().setState(state(runner), Scope.CLUSTER);
+        only(again(otherNode), ManageOffsets.FAILURE);
+        assertEquals(4, position(topic));
+
+        runner.getStateManager().clear(Scope.CLUSTER);
+        only(again(runner), ManageOffsets.SUCCESS);
+        assertEquals(0, position(topic));
+        runner.setProperty("Reset To", "Latest");
+        only(again(runner), ManageOffsets.SUCCESS);
+        assertEquals(5, position(topic));
+        assertEquals(1, state(runner).size());
+    }
+
+    @Test
+    void aResetToATimeThatMovesWithTheClockHappensOnce() {
+        TestRunner runner =
+                manage("Action", "Reset", "Reset To", "Timestamp", "Timestamp", "${now():toNumber():minus(1000)}");
+
+        only(runner, ManageOffsets.SUCCESS);
+        only(again(runner), ManageOffsets.FAILURE);
+    }
+
+    @Test
+    void aResetThatFailedKeepsItsTurn() {
+        TestRunner runner = manage("Action", "Reset", "Reset To", "Offset", "Offset", "6");
+        only(runner, ManageOffsets.FAILURE);
+        probe.produce(topic, "sixth");
+
+        only(again(runner), ManageOffsets.SUCCESS);
+        only(again(runner), ManageOffsets.FAILURE);
+    }
+
+    @Test
+    void nothingIsResetWhileTheStateCannotRecordIt() {
+        TestRunner runner = unconnected("Action", "Reset");
+        runner.getStateManager().setFailOnStateGet(Scope.CLUSTER, true);
+
+        assertContains(
+                "cluster state", only(again(runner), ManageOffsets.FAILURE).getAttribute("kafka.error"));
+        assertEquals(Map.of(), probe.committed(group));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFlowFileThatCirclesResetsOnceAndNewOnesResetOnlyFromAnotherProcessor(boolean connected) {
+        TestRunner runner = unconnected("Action", "Reset");
+        runner.setNonLoopConnection(connected);
+        runner.enqueue("");
+        MockFlowFile report = only(again(runner), ManageOffsets.SUCCESS);
+
+        runner.enqueue(report.getData(), report.getAttributes());
+        assertContains(
+                "Do not lead success back",
+                only(again(runner), ManageOffsets.FAILURE).getAttribute("kafka.error"));
+        runner.enqueue("");
+        only(again(runner), connected ? ManageOffsets.SUCCESS : ManageOffsets.FAILURE);
+    }
+
+    @Test
+    void aResetSaysThatItSeededAGroupOrATopic() throws IOException {
+        TestRunner unknown = manage("Action", "Reset");
+        TestRunner otherTopic = manage("Action", "Reset", "Topic", topicWith(1));
+        TestRunner known = manage("Action", "Reset");
+
+        assertEquals("unknown", report(unknown).path("groupStatus").asText());
+        assertContains(
+                "Kafka knows no group " + group, report(unknown).at("/notes/0").asText());
+        assertContains("Kafka knows no group " + group, warnings(unknown));
+        only(otherTopic, ManageOffsets.SUCCESS).assertAttributeEquals("kafka.group.status", "new to topic");
+        assertEquals("known", report(known).path("groupStatus").asText());
+        assertEquals(0, report(known).path("notes").size());
+    }
+
+    @Test
+    void aReadSaysWhatTheGroupNeverReadAndWhatThisServiceCannotKnow() throws IOException {
+        finish(node, consume(node, topic).take(5).getFirst());
+        TestRunner otherTopic = manage("Topic", topicWith(1));
+        TestRunner otherService = node().pass(
+                        new ManageOffsets(), List.of(new MockFlowFile(1)), "Consumer Group ID", group, "Topic", topic);
+
+        assertContains("has never read topic", report(otherTopic).at("/notes/0").asText());
+        assertContains("has never read topic", warnings(otherTopic));
+        assertContains("cannot know", report(otherService).at("/notes/0").asText());
+        assertEquals("false", report(otherService).at("/partitions/0/ownedHere").asText());
+        assertEquals("[]", report(manage()).path("notes").toString());
+    }
+
+    @Test
+    void whatLeftTheLogIsRemovedAndNoLag() throws IOException {
+        probe.commit(group, topic, 0, new OffsetAndMetadata(1));
+        probe.deleteRecordsBefore(topic, 0, 5);
+
+        assertLagAndRemoved(0, 4);
+    }
+
+    @Test
+    void whatWasDoneBeforeItLeftTheLogIsNotRemoved() throws IOException {
+        MockSource source = consume(node, topic);
+        List<MockFlowFile> events = source.take(5);
+        finish(node, events.get(0), events.get(3), events.get(4));
+        source.stop();
+        node.restart();
+        probe.deleteRecordsBefore(topic, 0, 4);
+
+        assertLagAndRemoved(1, 2);
+    }
+
+    private void assertLagAndRemoved(int lag, int removed) throws IOException {
+        TestRunner runner = manage();
+        JsonNode report = report(runner);
+        assertEquals(
+                List.of(lag, lag, removed, removed),
+                Stream.of("/lag", "/partitions/0/lag", "/removed", "/partitions/0/removed")
+                        .map(path -> report.at(path).asInt(-1))
+                        .toList());
+        only(runner, ManageOffsets.SUCCESS).assertAttributeEquals("kafka.removed", Integer.toString(removed));
+    }
+
+    private static JsonNode report(TestRunner runner) throws IOException {
+        return new ObjectMapper().readTree(only(runner, ManageOffsets.SUCCESS).getContent());
+    }
+
+    private static Map<String, String> state(TestRunner runner) throws IOException {
+        return runner.getStateManager().getState(Scope.CLUSTER).toMap();
+    }
+
+    private static String warnings(TestRunner runner) {
+        return runner.getLogger().getWarnMessages().stream()
+                .map(message -> message.getMsg() + List.of(message.getArgs()))
+                .toList()
+                .toString();
+    }
+
     private void assertReset(long position, String... properties) {
         only(
                 manage(Stream.concat(Stream.of("Action", "Reset"), Stream.of(properties))
@@ -119,12 +263,21 @@ class ManageOffsetsTest extends BrokerTest {
 
     /** Runs with no incoming connection. */
     private TestRunner manage(String... properties) {
+        return again(unconnected(properties));
+    }
+
+    private static TestRunner again(TestRunner runner) {
+        runner.clearTransferState();
+        runner.run();
+        return runner;
+    }
+
+    private TestRunner unconnected(String... properties) {
         TestRunner runner = node.runner(
                 new ManageOffsets(),
                 Stream.concat(Stream.of("Consumer Group ID", group, "Topic", topic), Stream.of(properties))
                         .toArray(String[]::new));
         runner.setNonLoopConnection(false);
-        runner.run();
         return runner;
     }
 }

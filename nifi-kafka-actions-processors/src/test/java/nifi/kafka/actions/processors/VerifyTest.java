@@ -118,6 +118,26 @@ class VerifyTest extends BrokerTest {
                 verify(node, new ReconcileEvents(), Map.of("t", topic), "Topic", "${t}", "Consumer Group ID", group));
     }
 
+    @Test
+    void saysWhatKafkaAndThisNodeKnowOfAGroup() {
+        String topic = topicWith(1);
+        MockNode node = node();
+        assertContains("FAILED: Kafka knows no group " + group, verifyManage(node, topic, "Read"));
+        assertContains("Kafka knows no group " + group + ". A reset would", verifyManage(node, topic, "Reset"));
+
+        finish(node, consume(node, topic).take(1));
+
+        assertContains("FAILED: Group " + group + " has never read", verifyManage(node, topicWith(1), "Read"));
+        assertContains("cannot know its open deliveries", verifyManage(node(), topic, "Read"));
+        String here = verifyManage(node, topic, "Read");
+        assertFalse(here.contains("cannot know") || here.contains("FAILED"), here);
+    }
+
+    private String verifyManage(MockNode node, String topic, String action) {
+        return verify(
+                node, new ManageOffsets(), Map.of(), "Topic", topic, "Consumer Group ID", group, "Action", action);
+    }
+
     private String verifyConsume(MockNode node, String topics) {
         return verifyConsume(node, topics, "Names");
     }

@@ -1,0 +1,138 @@
+package nifi.kafka.actions.sandbox.system;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import nifi.kafka.actions.sandbox.flow.Flow;
+import nifi.kafka.actions.sandbox.flow.Processor;
+import nifi.kafka.actions.sandbox.flow.Service;
+import nifi.kafka.actions.sandbox.flow.Types;
+import nifi.kafka.actions.sandbox.rest.LiveGroup;
+import nifi.kafka.actions.sandbox.rest.LiveProcessor;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+
+/** A reset that is left running, and events that break a reader or a writer. */
+class AccidentsTest extends SystemTest {
+    private final String topic = probe.createTopic(1);
+    private final Flow flow = new Flow("Accidents");
+    private final Service session = session(flow);
+
+    @Test
+    void aResetThatIsLeftRunningHappensOnceUntilItsStateIsCleared() {
+        probe.produceNumbered(topic, 3);
+        flow.processor("Reset", Types.MANAGE_OFFSETS)
+                .set("Kafka Session", session)
+                .set("Consumer Group ID", group)
+                .set("Topic", topic)
+                .set("Action", "Reset")
+                .set("Reset To", "Timestamp")
+                .set("Timestamp", "${now():toNumber():minus(3600000)}")
+                .every("100 ms")
+                .hold("success", "failure");
+        LiveGroup live = upload(flow).start();
+        LiveProcessor reset = live.processor("Reset");
+
+        await().until(live.queue("Reset", "failure")::size, size -> size > 1);
+        reset.stop();
+
+        assertEquals(1, live.queue("Reset", "success").size());
+        reset.clearState();
+        reset.runOnce();
+        live.queue("Reset", "success").awaitSize(2);
+    }
+
+    @Test
+    void eventsThatBreakTheReaderOrTheWriterAreParkedAlone() {
+        probe.send(Stream.of("0231", "80D0ACF30E", "0278", "0232")
+                .map(hex ->
+                        new ProducerRecord<byte[], byte[]>(topic, HexFormat.of().parseHex(hex)))
+                .toList());
+        Processor consume =
+                records().set("Record Reader", withField("Reader", "org.apache.nifi.avro.AvroReader", "string"));
+        consume.to(commit(flow, session), "success");
+        consume.to(
+                flow.processor("Park", Types.DEAD_LETTER_EVENTS)
+                        .set("Kafka Session", session)
+                        .hold("success", "isolated", "failure"),
+                "parse failure");
+
+        upload(flow).start();
+
+        awaitPosition(topic, 0, 4);
+        assertEquals(
+                List.of("0278", "80d0acf30e"),
+                probe.readAll(topic + "-dlt").stream()
+                        .map(letter -> HexFormat.of().formatHex(letter.value()))
+                        .sorted()
+                        .toList());
+    }
+
+    @Test
+    void aFlowOfEnvelopesNeedsNoParseFailureConnectionAndLosesNothingWithoutOne() {
+        probe.produce(topic, "1", "x", "3");
+        records()
+                .set("Record Content", "Envelope")
+                .set("Commit Strategy", "After Each Read")
+                .hold("success");
+
+        LiveGroup live = upload(flow).start();
+
+        live.queue("Consume", "success").awaitSize(2);
+        live.processor("Consume").stop();
+        live.disableServices();
+        assertEquals(1, probe.committedOffset(group, topic, 0));
+        assertTrue(live.bulletins().toString().contains("Connect parse failure"), live.bulletins()::toString);
+
+        Map<String, Object> connection = Map.of(
+                "source", end(live, live.processor("Consume").id(), "PROCESSOR"),
+                "destination", end(live, newFunnel(live), "FUNNEL"),
+                "selectedRelationships", List.of("parse failure"));
+        create(live, "connections", connection);
+        live.start();
+        assertEquals(
+                "1",
+                live.queue("Consume", "parse failure")
+                        .awaitSize(1)
+                        .flowFiles()
+                        .getFirst()
+                        .attribute("kafka.offset"));
+        awaitPosition(topic, 0, 3);
+    }
+
+    private Processor records() {
+        return consume(flow, session.set("Handover Wait", "0 sec"), topic)
+                .set("Output Format", "Records")
+                .set("Record Writer", withField("Writer", "org.apache.nifi.avro.AvroRecordSetWriter", "int"));
+    }
+
+    private Service withField(String name, String type, String fieldType) {
+        return flow.service(name, type)
+                .set("schema-access-strategy", "schema-text-property")
+                .set(
+                        "schema-text",
+                        "{\"type\":\"record\",\"name\":\"event\",\"fields\":[{\"name\":\"payload\",\"type\":\""
+                                + fieldType + "\"}]}");
+    }
+
+    private String newFunnel(LiveGroup live) {
+        return create(live, "funnels", Map.of("position", Map.of("x", 0, "y", 0)));
+    }
+
+    private String create(LiveGroup live, String kind, Map<String, Object> component) {
+        return nifi.api()
+                .post(
+                        "/process-groups/" + live.id() + "/" + kind,
+                        Map.of("revision", Map.of("version", 0), "component", component))
+                .path("id")
+                .asText();
+    }
+
+    private static Map<String, String> end(LiveGroup live, String id, String type) {
+        return Map.of("groupId", live.id(), "id", id, "type", type);
+    }
+}

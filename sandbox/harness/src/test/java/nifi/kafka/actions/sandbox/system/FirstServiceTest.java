@@ -1,0 +1,44 @@
+package nifi.kafka.actions.sandbox.system;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import java.util.List;
+import java.util.Map;
+import nifi.kafka.actions.sandbox.flow.Flow;
+import nifi.kafka.actions.sandbox.flow.Types;
+import nifi.kafka.actions.sandbox.rest.LiveComponent.VerificationStep;
+import nifi.kafka.actions.sandbox.rest.LiveGroup;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+
+/** The first use of the NAR in a JVM. It runs before the other tests, which saves starting a NiFi for it. */
+@Order(1)
+class FirstServiceTest extends SystemTest {
+    @Test
+    void theFirstServiceCanBeCreatedWithADynamicPropertyInOneRequest() {
+        assertFalse(
+                nifi.process().jcmd("VM.class_hierarchy").contains("clients.consumer.ConsumerConfig/"),
+                "Kafka's classes are loaded already");
+        LiveGroup live = upload(new Flow("First"));
+        Map<String, String> properties =
+                Map.of("Bootstrap Servers", kafka.bootstrapServers() + ";", "session.timeout.ms", "10000");
+
+        nifi.api()
+                .post(
+                        "/process-groups/" + live.id() + "/controller-services",
+                        Map.of(
+                                "revision",
+                                Map.of("version", 0),
+                                "component",
+                                Map.of("name", "Kafka", "type", Types.KAFKA_SESSION, "properties", properties)));
+
+        assertEquals(
+                List.of("SUCCESSFUL"),
+                live.service("Kafka").verify().stream()
+                        .map(VerificationStep::outcome)
+                        .distinct()
+                        .toList());
+        live.service("Kafka").enable();
+    }
+}
