@@ -96,17 +96,30 @@ public final class LocalNiFi implements AutoCloseable {
         }
     }
 
-    /** Shuts NiFi down cleanly, as {@code nifi.sh stop} does. */
+    /** Shuts NiFi down cleanly, as {@code nifi.sh stop} does. See {@link #awaitSaved}. */
     public synchronized void stop() {
         process().stop();
         process = null;
     }
 
-    /** Waits until the group is on disk, which it is about half a second after it was uploaded. */
+    /**
+     * Waits until the group is on disk, with each processor and service running or not as it is now. NiFi saves about
+     * half a second after a change, and a shutdown in between can make it save every processor as stopped.
+     */
     public void awaitSaved(LiveGroup group) {
+        Map<String, Boolean> running = group.runningById();
         NiFiApi.await("the flow to be saved")
-                .ignoreExceptionsInstanceOf(IOException.class)
-                .until(() -> home.savedFlow().contains(group.id()));
+                .ignoreExceptionsInstanceOf(UncheckedIOException.class)
+                .until(() ->
+                        home.savedFlow().runningById().entrySet().containsAll(running.entrySet()) && !isSavePending());
+    }
+
+    /** Replaces the flow that NiFi loads when it starts. */
+    public synchronized void replaceFlow(SavedFlow flow) {
+        if (process != null) {
+            throw new IllegalStateException("Stop or kill NiFi before replacing its flow");
+        }
+        home.replaceFlow(flow);
     }
 
     /** Ends NiFi as {@code kill -9} does. See {@link #awaitSaved}. */
@@ -174,6 +187,12 @@ public final class LocalNiFi implements AutoCloseable {
                 Map.of(
                         "revision", api.get("/controller/config").path("revision"),
                         "component", Map.of("maxTimerDrivenThreadCount", THREAD_POOL_SIZE)));
+    }
+
+    /** Whether a change came in during the last save, so that another follows. Only the log tells. */
+    private boolean isSavePending() {
+        String log = log();
+        return log.lastIndexOf("Another save pending = true") > log.lastIndexOf("Another save pending = false");
     }
 
     /** Describes a NiFi. The default is a single node that starts quickly. */

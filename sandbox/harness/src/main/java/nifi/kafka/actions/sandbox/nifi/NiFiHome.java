@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import nifi.kafka.actions.sandbox.host.Directories;
 import nifi.kafka.actions.sandbox.host.Loopback;
 
@@ -27,6 +29,7 @@ final class NiFiHome {
     // One key for all nodes that this JVM starts, as a cluster needs.
     private static final String SENSITIVE_PROPERTIES_KEY = UUID.randomUUID().toString();
     private static final String INSTALLATION = System.getProperty("nifi.home", "");
+    private static final String FLOW = "conf/flow.json.gz";
     private static final List<String> REPOSITORIES =
             List.of("flowfile_repository", "content_repository", "provenance_repository");
 
@@ -71,9 +74,19 @@ final class NiFiHome {
         return "conf" + File.pathSeparator + libraries + File.separator + "*";
     }
 
-    String savedFlow() throws IOException {
-        try (InputStream flow = new GZIPInputStream(Files.newInputStream(directory.resolve("conf/flow.json.gz")))) {
-            return new String(flow.readAllBytes(), UTF_8);
+    SavedFlow savedFlow() {
+        try (InputStream file = new GZIPInputStream(Files.newInputStream(directory.resolve(FLOW)))) {
+            return SavedFlow.parse(new String(file.readAllBytes(), UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    void replaceFlow(SavedFlow flow) {
+        try (OutputStream file = new GZIPOutputStream(Files.newOutputStream(directory.resolve(FLOW)))) {
+            file.write(flow.json().toString().getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -38,6 +38,11 @@ public abstract sealed class LiveComponent permits LiveProcessor, LiveService {
         return name;
     }
 
+    /** Returns the version of the NAR that the component is loaded from. */
+    public final String version() {
+        return component().at("/bundle/version").asText();
+    }
+
     /** Changes properties, which NiFi allows only while the component is stopped or disabled. */
     public abstract void set(Map<String, String> properties);
 
@@ -102,6 +107,10 @@ public abstract sealed class LiveComponent permits LiveProcessor, LiveService {
 
     final String runState() {
         return component().path("state").asText();
+    }
+
+    final boolean isRunning() {
+        return List.of("RUNNING", "ENABLING", "ENABLED").contains(runState());
     }
 
     final void requestRunState(String state) {

@@ -1,5 +1,7 @@
 package nifi.kafka.actions.sandbox.rest;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +43,11 @@ public final class LiveGroup {
                 api.postForm("/process-groups/root/process-groups/upload", form)
                         .path("id")
                         .asText());
+    }
+
+    /** Returns a group that is on the canvas already. */
+    public static LiveGroup existing(NiFiApi api, String id) {
+        return new LiveGroup(api, id);
     }
 
     /** Returns the same group, reached through another node of the cluster. */
@@ -150,15 +157,22 @@ public final class LiveGroup {
                 connection -> connection.at("/destination/name").asText().equals(target));
     }
 
+    public LiveQueue queueNamed(String name) {
+        return queue(name, connection -> connection.path("name").asText().equals(name));
+    }
+
     /** Returns how many FlowFiles are in all the group's queues. */
     public int queued() {
         return status().path("flowFilesQueued").asInt();
     }
 
+    /** Returns, for the id of each processor and service, whether it is started or enabled. */
+    public Map<String, Boolean> runningById() {
+        return components().collect(toMap(LiveComponent::id, LiveComponent::isRunning));
+    }
+
     public List<Bulletin> bulletins() {
-        return Stream.concat(services().stream(), processors().stream())
-                .flatMap(component -> component.bulletins().stream())
-                .toList();
+        return components().flatMap(component -> component.bulletins().stream()).toList();
     }
 
     /** Describes queues, invalid processors and bulletins, to explain a flow that did not do what was expected. */
@@ -184,6 +198,10 @@ public final class LiveGroup {
 
     public List<LiveService> services() {
         return groups().flatMap(group -> group.ownServices().stream()).toList();
+    }
+
+    public Stream<LiveComponent> components() {
+        return Stream.concat(services().stream(), processors().stream());
     }
 
     private List<LiveProcessor> ownProcessors() {

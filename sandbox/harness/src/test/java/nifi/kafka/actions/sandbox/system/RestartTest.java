@@ -43,11 +43,13 @@ class RestartTest extends SystemTest {
         });
         beforeWork.live().startExcept("Record").queueInto("Record").awaitSize(QUEUED);
         await().until(full.live().startExcept("Commit").queueInto("Commit")::size, size -> size >= QUEUED);
+        nifi.awaitSaved(beforeWork.live());
+        nifi.awaitSaved(full.live());
 
         nifi.stop();
         nifi.start();
-        beforeWork.live().start();
-        full.live().start();
+        beforeWork.live().processor("Record").start();
+        full.live().processor("Commit").start();
 
         assertStored(beforeWork, QUEUED, event -> 1);
         assertStored(full, QUEUED + 2_000, event -> 1);
@@ -78,7 +80,8 @@ class RestartTest extends SystemTest {
         nifi.start();
 
         for (Trial trial : trials) {
-            trial.live().start();
+            trial.live().processor("Before work").start();
+            trial.live().processor("Before commit").start();
             assertStored(trial, 600, event -> event % 3 == 1 ? 2 : 1);
         }
     }
@@ -116,6 +119,7 @@ class RestartTest extends SystemTest {
             own.stop();
             live.processor("Commit").start();
             await().until(() -> nifi.process().jcmd("Thread.print").contains("CommitOffsets.onTrigger"));
+            nifi.awaitSaved(live);
             int logged = nifi.log().length();
 
             nifi.stop();
@@ -125,8 +129,6 @@ class RestartTest extends SystemTest {
             nifi.launch();
             own.restart();
             nifi.awaitReady();
-            // NiFi saves a change half a second late. If its shutdown falls in between, it saves the flow as stopped.
-            live.start();
             await().until(() -> own.probe().lag(trial.group(), trial.topic()) == 0);
             assertEquals(100, Set.copyOf(trial.sink().lines()).size());
             await().until(live.queue("Commit", "success")::size, size -> size >= 100);
