@@ -3,24 +3,28 @@ package nifi.kafka.actions.sandbox.broker;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Broker settings that take the waiting out of tests and leave the behaviour as it is. */
+/** The settings of a sandbox broker, other than its addresses. */
 final class BrokerSettings {
     private BrokerSettings() {}
 
-    static Map<String, String> forClusterOf(int nodes) {
+    /** What a cluster cannot do without. Kafka's internal topics would ask for three replicas. */
+    static Map<String, String> required(int nodes) {
         Map<String, String> settings = new HashMap<>();
         settings.put("process.roles", "broker,controller");
         settings.put("controller.listener.names", "CONTROLLER");
-        settings.put("inter.broker.listener.name", "PLAINTEXT");
+        settings.put("offsets.topic.replication.factor", replicas(nodes));
+        settings.put("transaction.state.log.replication.factor", replicas(nodes));
+        settings.put("transaction.state.log.min.isr", majority(nodes));
+        return settings;
+    }
 
-        String replicas = Integer.toString(Math.min(nodes, 3));
-        String majority = nodes < 3 ? "1" : "2";
-        settings.put("default.replication.factor", replicas);
-        settings.put("min.insync.replicas", majority);
-        settings.put("offsets.topic.replication.factor", replicas);
+    /** The required settings, and those that take the waiting out of tests. */
+    static Map<String, String> quick(int nodes) {
+        Map<String, String> settings = required(nodes);
+        settings.put("inter.broker.listener.name", "PLAINTEXT");
+        settings.put("default.replication.factor", replicas(nodes));
+        settings.put("min.insync.replicas", majority(nodes));
         settings.put("offsets.topic.num.partitions", "1");
-        settings.put("transaction.state.log.replication.factor", replicas);
-        settings.put("transaction.state.log.min.isr", majority);
         settings.put("transaction.state.log.num.partitions", "1");
 
         settings.put("group.initial.rebalance.delay.ms", "0");
@@ -45,5 +49,13 @@ final class BrokerSettings {
         // The last nodes of a cluster would wait minutes for a controller quorum that is gone.
         settings.put("controlled.shutdown.enable", Boolean.toString(nodes == 1));
         return settings;
+    }
+
+    private static String replicas(int nodes) {
+        return Integer.toString(Math.min(nodes, 3));
+    }
+
+    private static String majority(int nodes) {
+        return nodes < 3 ? "1" : "2";
     }
 }

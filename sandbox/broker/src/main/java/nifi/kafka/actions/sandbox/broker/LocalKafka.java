@@ -110,7 +110,8 @@ public final class LocalKafka implements AutoCloseable {
     }
 
     private Map<String, String> settings(Builder builder, int node) {
-        Map<String, String> settings = BrokerSettings.forClusterOf(builder.nodes);
+        Map<String, String> settings =
+                builder.kafkaDefaults ? BrokerSettings.required(builder.nodes) : BrokerSettings.quick(builder.nodes);
         settings.put("node.id", Integer.toString(node));
         settings.put("listeners", listeners(node, Set.of()));
         settings.put("advertised.listeners", listeners(node, Set.of(CONTROLLER)));
@@ -155,12 +156,23 @@ public final class LocalKafka implements AutoCloseable {
                 new HashMap<>(Map.of(PLAINTEXT, SecurityProtocol.PLAINTEXT, CONTROLLER, SecurityProtocol.PLAINTEXT));
         private List<String> jvmOptions = ChildJvm.QUICK_START;
         private int nodes = 1;
+        private boolean kafkaDefaults;
         private @Nullable String processClassPath;
 
         private Builder() {}
 
         public Builder nodes(int count) {
             nodes = count;
+            return this;
+        }
+
+        /**
+         * Sets only what a cluster on loopback cannot do without. So an empty group waits three seconds for its first
+         * rebalance ({@code group.initial.rebalance.delay.ms}), and asking for a topic can create it
+         * ({@code auto.create.topics.enable}).
+         */
+        public Builder kafkaDefaults() {
+            kafkaDefaults = true;
             return this;
         }
 
