@@ -220,6 +220,15 @@ public final class KafkaProbe implements AutoCloseable {
         }
     }
 
+    public String topicId(String topic) {
+        return join(admin.describeTopics(List.of(topic)).allTopicNames())
+                .values()
+                .iterator()
+                .next()
+                .topicId()
+                .toString();
+    }
+
     public List<TopicPartition> partitions(String topic) {
         Map<String, TopicDescription> described =
                 join(admin.describeTopics(List.of(topic)).allTopicNames());

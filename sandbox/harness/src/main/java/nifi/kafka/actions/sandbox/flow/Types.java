@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** The class names of components, and the bundles that hold them in a NiFi distribution. */
 public final class Types {
+    public static final String PRODUCT_VERSION = "0.2.0";
+
     public static final String KAFKA_SESSION = "nifi.kafka.actions.service.StandardKafkaSessionService";
     public static final String CONSUME_EVENTS = "nifi.kafka.actions.processors.ConsumeEvents";
     public static final String COMMIT_OFFSETS = "nifi.kafka.actions.processors.CommitOffsets";
@@ -28,7 +30,6 @@ public final class Types {
 
     private static final String STANDARD_PACKAGE = "org.apache.nifi.processors.standard.";
     private static final String NIFI_VERSION = "2.3.0";
-    private static final String PRODUCT_VERSION = "0.2.0";
 
     private Types() {}
 
