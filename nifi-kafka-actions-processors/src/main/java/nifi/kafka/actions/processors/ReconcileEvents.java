@@ -274,7 +274,12 @@ public class ReconcileEvents extends SessionProcessor implements VerifiableProce
     private RecordReader open(RecordReaderFactory readers, FlowFile records, InputStream content) {
         try {
             return readers.createRecordReader(records, content, getLogger());
-        } catch (IOException | MalformedRecordException | SchemaNotFoundException | RuntimeException failure) {
+        } catch (IOException
+                | MalformedRecordException
+                | SchemaNotFoundException
+                | RuntimeException
+                | OutOfMemoryError
+                | StackOverflowError failure) {
             throw SinkValues.unreadable(0, failure);
         }
     }

@@ -119,8 +119,8 @@ class HistoryPrunerTest {
     @Test
     void anotherClustersTopicsAreNotTakenAsDeletedOrRecreated() {
         History elsewhere = new History(state, () -> "another cluster");
-        Cluster.Topic absent = new Cluster.Topic(KafkaProbe.uniqueName("absent"), "id", 1);
-        Cluster.Topic namesake = new Cluster.Topic(createTopic().name(), "id", 1);
+        Cluster.Topic absent = new Cluster.Topic(KafkaProbe.uniqueName("absent"), "id", "derived", 1);
+        Cluster.Topic namesake = new Cluster.Topic(createTopic().name(), "id", "derived", 1);
         save(elsewhere, absent);
         save(elsewhere, namesake);
 
@@ -164,7 +164,10 @@ class HistoryPrunerTest {
         Cluster.Topic old = read(createTopic());
         delete(old);
 
-        prune(0, beforeEachCall((method, arguments) -> save(history, new Cluster.Topic(old.name(), "newer", 1))));
+        prune(
+                0,
+                beforeEachCall(
+                        (method, arguments) -> save(history, new Cluster.Topic(old.name(), "newer", "derived", 1))));
 
         assertTrue(hasStretches(old));
     }
@@ -174,7 +177,7 @@ class HistoryPrunerTest {
         cluster.close();
         pruneOnDay(0);
 
-        save(history, new Cluster.Topic("events", "id", 1));
+        save(history, new Cluster.Topic("events", "id", "derived", 1));
         assertThrows(SessionException.class, () -> pruneOnDay(0));
     }
 
@@ -222,7 +225,8 @@ class HistoryPrunerTest {
             await().atMost(PATIENCE).until(() -> state.read().size() == 8);
 
             assertEquals(
-                    Map.of(), session.history().stretches(group + 0, new Cluster.Topic(group + "-topic0", "id", 1)));
+                    Map.of(),
+                    session.history().stretches(group + 0, new Cluster.Topic(group + "-topic0", "id", "derived", 1)));
         }
     }
 
@@ -242,7 +246,7 @@ class HistoryPrunerTest {
     }
 
     private void save(History into, Cluster.Topic topic) {
-        into.note(new Place(group, topic.name(), 0), Starts.newEpoch(topic, 0));
+        into.note(new Place(group, topic.name(), 0), Starts.newEpoch(topic.id(), 0));
         into.save();
     }
 

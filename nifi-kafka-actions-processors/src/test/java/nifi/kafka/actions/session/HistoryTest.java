@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 class HistoryTest {
     private static final String ID = "Zk3qPZ1xQmK0c7u8Yw2-_g";
-    private static final Cluster.Topic CARDS = new Cluster.Topic("cards", ID, 2);
+    private static final Cluster.Topic CARDS = new Cluster.Topic("cards", ID, "derived", 2);
     private static final String FROM_5_TO_10 =
             "nka1.Zk3qPZ1xQmK0c7u8Yw2-_g.AAAAAAAAAAcAAAAAAAAACgAAAAAAAAAFAAAAAAAAAAUAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAACgAAAAAAAAAAAAAACgAAAAAAAAAAAAAAAAAAAAAAAAAA.";
     private static final String FROM_20_TO_30 =
@@ -79,7 +79,7 @@ class HistoryTest {
 
     @Test
     void keepsFourStretchesOfTwoThousandPartitionsUnderTheLongestNames() {
-        Cluster.Topic topic = new Cluster.Topic("t".repeat(249), ID, 2_000);
+        Cluster.Topic topic = new Cluster.Topic("t".repeat(249), ID, "derived", 2_000);
         String group = "/ \n\0€😀".repeat(150);
         History history = new History(state);
         List<Long> ends = random.longs(2_000, 0, 1_000_000_000).boxed().toList();
@@ -104,7 +104,7 @@ class HistoryTest {
     void fiveHundredTopicsTakeTwoEntriesAndEachKeepsItsFirstStart() {
         History history = new History(state);
         List<Cluster.Topic> topics = IntStream.range(0, 500)
-                .mapToObj(number -> new Cluster.Topic("topic" + number, ID, 1))
+                .mapToObj(number -> new Cluster.Topic("topic" + number, ID, "derived", 1))
                 .toList();
         topics.parallelStream().forEach(topic -> history.start("group", topic, () -> List.of(7L)));
 

@@ -42,7 +42,7 @@ class ReconcileTest extends SystemTest {
             probe.produce(
                     topic,
                     IntStream.range(0, 500).mapToObj(ReconcileTest::transaction).toList());
-            await().until(() -> flow.processor("Reconcile").state().toString().contains("\"SOURCE\":501"));
+            await().until(() -> flow.processor("Reconcile").provenance().stream().anyMatch(event -> "501".equals(event.attributes().get("kafka.reconcile.source"))));
             assertEquals(0, flow.queue("Reconcile", "mismatch").size());
 
             // Two events with one transaction id leave one row, so the first of them is not in the table.
