@@ -3,52 +3,88 @@ package nifi.kafka.actions;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import java.util.List;
+import java.util.Set;
+import nifi.kafka.actions.ledger.Ledger;
 import org.junit.jupiter.api.Test;
 
-/** Dependencies point one way. */
+/** Dependencies point one way, and each package stays small. */
 class ArchitectureTest {
-    private static final String LEDGER = "nifi.kafka.actions.ledger";
-    private static final String SESSION = "nifi.kafka.actions.session";
-    private static final String RECONCILE = "nifi.kafka.actions.reconcile";
-    private static final String SERVICE = "nifi.kafka.actions.service";
-    private static final String PROCESSORS = "nifi.kafka.actions.processors";
-    private static final String KAFKA = "org.apache.kafka..";
-    private static final String NIFI = "org.apache.nifi..";
-    private static final String JSON = "com.fasterxml.jackson..";
+    private static final String ROOT = "nifi.kafka.actions.";
+    /** Each may use only those before it. */
+    private static final List<String> ORDER = List.of(
+            "ledger",
+            "api",
+            "kafka",
+            "state",
+            "partition",
+            "member",
+            "deadletter",
+            "session",
+            "reconcile",
+            "service.settings",
+            "service.verify",
+            "service",
+            "processors.support",
+            "processors.output",
+            "processors");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("nifi.kafka.actions")
-            .that(DescribedPredicate.not(resideInAnyPackage("nifi.kafka.actions.sandbox..")));
+            .that(DescribedPredicate.not(resideInAnyPackage(ROOT + "sandbox..")));
 
     @Test
-    void everyClassIsInOneOfTheFivePackages() {
-        classes()
-                .should()
-                .resideInAnyPackage(LEDGER, SESSION, RECONCILE, SERVICE, PROCESSORS)
-                .check(PRODUCT);
+    void eachPackageUsesOnlyThoseBeforeIt() {
+        classes().should().resideInAnyPackage(packages(0, ORDER.size())).check(PRODUCT);
+        for (int i = 0; i < ORDER.size() - 1; i++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(ROOT + ORDER.get(i))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(i + 1, ORDER.size()))
+                    .check(PRODUCT);
+        }
     }
 
     @Test
-    void theLedgerNeedsOnlyTheJdk() {
-        mayUse(LEDGER, resideInAnyPackage(LEDGER));
+    void eachPackageIsDescribedAndHasAtMostTwentyClasses() {
+        for (String name : ORDER) {
+            List<String> files = PRODUCT.stream()
+                    .filter(type -> type.getPackageName().equals(ROOT + name) && type.isTopLevelClass())
+                    .map(JavaClass::getSimpleName)
+                    .toList();
+            assertTrue(files.contains("package-info"), name);
+            assertTrue(files.size() - 1 <= 20, name + " has " + files);
+        }
     }
 
     @Test
-    void theLedgerHasNoThreadClockOrIo() {
+    void theLedgerNeedsOnlyTheJdkAndHasNoThreadClockOrIo() {
         noClasses()
                 .that()
-                .resideInAPackage(LEDGER)
+                .resideInAnyPackage(packages(0, ORDER.indexOf("api")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
-                        "java.io..", "java.net..", "java.nio.file..", "java.time..", "java.util.concurrent..")
+                        "org.apache..",
+                        "com..",
+                        "java.io..",
+                        "java.net..",
+                        "java.nio.file..",
+                        "java.time..",
+                        "java.util.concurrent..")
                 .orShould()
                 .dependOnClassesThat()
                 .belongToAnyOf(Thread.class, System.class)
@@ -56,40 +92,71 @@ class ArchitectureTest {
     }
 
     @Test
-    void theSessionKnowsKafkaButNotNiFi() {
-        mayUse(SESSION, resideInAnyPackage(LEDGER, SESSION, KAFKA));
-    }
-
-    @Test
-    void reconciliationKnowsNeitherKafkaNorNiFi() {
-        mayUse(RECONCILE, resideInAnyPackage(LEDGER, SESSION, RECONCILE));
-    }
-
-    @Test
-    void theServiceDoesNotKnowTheProcessors() {
-        mayUse(SERVICE, resideInAnyPackage(LEDGER, SESSION, RECONCILE, SERVICE, KAFKA, NIFI, JSON));
-    }
-
-    @Test
-    void processorsSeeOnlyTheServiceAndValues() {
-        DescribedPredicate<JavaClass> values = DescribedPredicate.describe(
-                "are values",
-                type -> type.isRecord()
-                        || type.isEnum()
-                        || type.reflect().isSealed()
-                        || type.isAssignableTo(Exception.class));
-        mayUse(
-                PROCESSORS,
-                resideInAnyPackage(PROCESSORS, SERVICE, NIFI, JSON)
-                        .or(resideInAnyPackage(LEDGER, SESSION, RECONCILE).and(values)));
-    }
-
-    private static void mayUse(String part, DescribedPredicate<JavaClass> allowed) {
-        classes()
+    void onlyTheServiceAndTheProcessorsKnowNiFi() {
+        noClasses()
                 .that()
-                .resideInAPackage(part)
+                .resideInAnyPackage(packages(0, ORDER.indexOf("service.settings")))
                 .should()
-                .onlyDependOnClassesThat(allowed.or(resideInAnyPackage("java..", "javax..", "org.jspecify..")))
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.nifi..", "com..")
                 .check(PRODUCT);
+    }
+
+    @Test
+    void partitionsReconciliationAndProcessorsUseNoKafkaClient() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ROOT + "api", ROOT + "partition", ROOT + "reconcile", ROOT + "processors..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.kafka.clients..")
+                .check(PRODUCT);
+        noClasses()
+                .that()
+                .resideInAPackage(ROOT + "processors..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.kafka..", ROOT + "kafka", ROOT + "partition", ROOT + "member")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void thePartsOfTheLoopFormNoCycle() {
+        slices().assignedFrom(new SliceAssignment() {
+                    @Override
+                    public SliceIdentifier getIdentifierOf(JavaClass type) {
+                        return Set.of(ROOT + "partition", ROOT + "member").contains(type.getPackageName())
+                                ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
+                                : SliceIdentifier.ignore();
+                    }
+
+                    @Override
+                    public String getDescription() {
+                        return "the parts of the loop";
+                    }
+                })
+                .should()
+                .beFreeOfCycles()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyCompletionFinishesEvents() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Ledger.class)
+                .and()
+                .doNotHaveSimpleName("Completion")
+                .should()
+                .accessTargetWhere(DescribedPredicate.describe(
+                        "finishes events",
+                        access -> access.getTargetOwner().isEquivalentTo(Ledger.class)
+                                && Set.of("finish", "skipBelow", "vanished", "readUpTo")
+                                        .contains(access.getName())))
+                .check(PRODUCT);
+    }
+
+    private static String[] packages(int from, int to) {
+        return ORDER.subList(from, to).stream().map(ROOT::concat).toArray(String[]::new);
     }
 }

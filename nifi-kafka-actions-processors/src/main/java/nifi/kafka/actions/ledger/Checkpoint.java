@@ -40,28 +40,17 @@ public record Checkpoint(
 
     /** The first checkpoint of an epoch. */
     public static Checkpoint begin(String topicId, long epoch, long position) {
+        Horizon horizon = new Horizon(position, Ledger.NO_LEADER_EPOCH);
+        Tally tally = Tally.startingAt(position);
         return new Checkpoint(
-                topicId,
-                epoch,
-                position,
-                List.of(),
-                Tally.startingAt(position),
-                new Horizon(position, Ledger.NO_LEADER_EPOCH),
-                new Roll(position, 0),
-                Handover.NONE);
+                topicId, epoch, position, List.of(), tally, horizon, new Roll(position, 0), Handover.NONE);
     }
 
     /** Moves the position forward over events that nobody read. The tally cannot vouch for them, and starts anew. */
     public Checkpoint skipTo(long offset) {
-        return new Checkpoint(
-                topicId,
-                epoch,
-                offset,
-                Marks.from(offset, marks),
-                Tally.startingAt(offset),
-                horizon,
-                new Roll(offset, 0),
-                handover);
+        List<Range> rest = Marks.from(offset, marks);
+        Roll none = new Roll(offset, 0);
+        return new Checkpoint(topicId, epoch, offset, rest, Tally.startingAt(offset), horizon, none, handover);
     }
 
     public Checkpoint withMarks(List<Range> others) {

@@ -78,21 +78,13 @@ public final class CheckpointFormat {
         LongSupplier next = () -> Digits.read(figures);
         long epoch = next.getAsLong();
         long position = next.getAsLong();
-        return new Checkpoint(
-                topicId,
-                epoch,
-                position,
-                Marks.decode(position, marks),
-                new Tally(
-                        next.getAsLong(),
-                        next.getAsLong(),
-                        next.getAsLong(),
-                        loss(next),
-                        loss(next),
-                        oneLess(next.getAsLong())),
-                new Checkpoint.Horizon(next.getAsLong(), (int) (next.getAsLong() - 1)),
-                new Checkpoint.Roll(next.getAsLong(), next.getAsLong()),
-                new Checkpoint.Handover((int) next.getAsLong(), next.getAsLong()));
+        long start = next.getAsLong();
+        Tally tally =
+                new Tally(start, next.getAsLong(), next.getAsLong(), loss(next), loss(next), oneLess(next.getAsLong()));
+        var horizon = new Checkpoint.Horizon(next.getAsLong(), (int) (next.getAsLong() - 1));
+        var roll = new Checkpoint.Roll(next.getAsLong(), next.getAsLong());
+        var handover = new Checkpoint.Handover((int) next.getAsLong(), next.getAsLong());
+        return new Checkpoint(topicId, epoch, position, Marks.decode(position, marks), tally, horizon, roll, handover);
     }
 
     private static Tally.Loss loss(LongSupplier next) {
@@ -119,21 +111,12 @@ public final class CheckpointFormat {
         long removed = figures.getLong();
         long removedFirst = figures.getLong();
         long removedNext = figures.getLong();
-        Tally tally = new Tally(
-                start,
-                events,
-                0,
-                Tally.Loss.NONE,
-                new Tally.Loss(removed, removedNext == 0 ? null : new Range(removedFirst, removedNext)),
-                OptionalLong.of(marks.isEmpty() ? position : marks.getLast().next()));
-        return new Checkpoint(
-                topicId,
-                epoch,
-                position,
-                marks,
-                tally,
-                new Checkpoint.Horizon(figures.getLong(), figures.getInt()),
-                new Checkpoint.Roll(figures.getLong(), figures.getLong()),
-                new Checkpoint.Handover(figures.getInt(), figures.getLong()));
+        var loss = new Tally.Loss(removed, removedNext == 0 ? null : new Range(removedFirst, removedNext));
+        long undivided = marks.isEmpty() ? position : marks.getLast().next();
+        Tally tally = new Tally(start, events, 0, Tally.Loss.NONE, loss, OptionalLong.of(undivided));
+        var horizon = new Checkpoint.Horizon(figures.getLong(), figures.getInt());
+        var roll = new Checkpoint.Roll(figures.getLong(), figures.getLong());
+        var handover = new Checkpoint.Handover(figures.getInt(), figures.getLong());
+        return new Checkpoint(topicId, epoch, position, marks, tally, horizon, roll, handover);
     }
 }

@@ -17,12 +17,8 @@ public record EventId(String topicId, int partition, long offset, int leaderEpoc
             Pattern.compile("([\\w-]{1,64}):(\\d{1,9}):(\\d{1,18}):(-1|\\d{1,9})(?::(-?[0-9a-z]{1,13}))?");
 
     public static EventId of(String topicId, int partition, long offset, int leaderEpoch, long timestamp) {
-        return new EventId(
-                topicId,
-                partition,
-                offset,
-                leaderEpoch,
-                TopicIds.isDerived(topicId) ? Long.toString(timestamp, Character.MAX_RADIX) : "");
+        String time = TopicIds.isDerived(topicId) ? Long.toString(timestamp, Character.MAX_RADIX) : "";
+        return new EventId(topicId, partition, offset, leaderEpoch, time);
     }
 
     public static Optional<EventId> parse(String text) {

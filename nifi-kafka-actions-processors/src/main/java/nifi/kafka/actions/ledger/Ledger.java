@@ -16,8 +16,8 @@ public final class Ledger {
     private final Checkpoint origin;
     private final OpenEvents open = new OpenEvents();
     private final Ranges done;
-    private final RollCall rollCall;
-    private final Recorded recorded;
+    private final MissingEventDetector missing;
+    private final CommittedState recorded;
     private final Unprocessed unprocessed;
 
     private long next;
@@ -35,8 +35,8 @@ public final class Ledger {
         this.origin = origin;
         this.leaderEpoch = leaderEpoch;
         done = Ranges.of(origin.marks());
-        rollCall = new RollCall(origin, done);
-        recorded = new Recorded(origin);
+        missing = new MissingEventDetector(origin, done);
+        recorded = new CommittedState(origin);
         unprocessed = new Unprocessed(origin.tally());
         next = origin.position();
         polledEvents = origin.tally().events();
@@ -50,7 +50,7 @@ public final class Ledger {
         if (offset < next) {
             return isOpen(offset);
         }
-        rollCall.answer(next, offset);
+        missing.answer(next, offset);
         unprocessed.noEventsIn(next, offset);
         boolean isOpen = !done.contains(offset);
         if (isOpen) {
@@ -70,14 +70,14 @@ public final class Ledger {
      */
     public List<Range> readUpTo(long offset, int lastLeaderEpoch) {
         if (offset > next) {
-            rollCall.pass(next, offset);
+            missing.pass(next, offset);
             unprocessed.noEventsIn(next, offset);
             next = offset;
             leaderEpoch = lastLeaderEpoch;
             // A mark reaches over transaction markers, and a rewritten log can put events in their place.
             extendHorizon(offset, Math.max(horizonEpoch, lastLeaderEpoch));
         }
-        RollCall.Absent absent = rollCall.conclude(next);
+        MissingEventDetector.Absent absent = missing.conclude(next);
         removed = removed.plus(absent.events(), absent.offsets());
         absent.offsets().forEach(this::finish);
         done.removeBelow(position());
@@ -129,7 +129,7 @@ public final class Ledger {
         open.uncount(range.next(), polledAndLost);
         if (range.next() > next) {
             lost.addAll(done.missingFrom(new Range(next, range.next())));
-            rollCall.cancel();
+            missing.cancel();
             next = range.next();
             leaderEpoch = NO_LEADER_EPOCH;
         }
@@ -209,7 +209,7 @@ public final class Ledger {
     }
 
     /** What the broker has confirmed, and what it was last asked to record. */
-    public Recorded recorded() {
+    public CommittedState committed() {
         return recorded;
     }
 
@@ -229,20 +229,10 @@ public final class Ledger {
         Checkpoint.Roll roll = choice.complete() || lowest == null
                 ? new Checkpoint.Roll(next, open.count())
                 : new Checkpoint.Roll(position + 1, 1);
-        return new Checkpoint(
-                origin.topicId(),
-                origin.epoch(),
-                position,
-                choice.marks(),
-                unprocessed.tally(
-                        position,
-                        choice.marks(),
-                        recorded,
-                        lowest == null ? polledEvents : lowest.eventsBelow,
-                        removed),
-                new Checkpoint.Horizon(horizon, horizonEpoch),
-                roll,
-                handover);
+        long events = lowest == null ? polledEvents : lowest.eventsBelow;
+        Tally tally = unprocessed.tally(position, choice.marks(), recorded, events, removed);
+        var known = new Checkpoint.Horizon(horizon, horizonEpoch);
+        return new Checkpoint(origin.topicId(), origin.epoch(), position, choice.marks(), tally, known, roll, handover);
     }
 
     private void extendHorizon(long offset, int eventLeaderEpoch) {

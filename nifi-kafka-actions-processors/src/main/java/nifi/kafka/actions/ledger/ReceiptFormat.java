@@ -2,6 +2,7 @@ package nifi.kafka.actions.ledger;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import java.util.zip.CRC32;
 
 /**
@@ -10,7 +11,7 @@ import java.util.zip.CRC32;
  */
 final class ReceiptFormat {
     private static final String VERSION = "1";
-    private static final char SEPARATOR = ';';
+
     private static final int FIELDS = 17;
     private static final int RADIX = Character.MAX_RADIX;
 
@@ -19,40 +20,16 @@ final class ReceiptFormat {
     static String encode(Receipt receipt) {
         Receipt.Source source = receipt.source();
         Receipt.Attempt attempt = receipt.attempt();
-        String body = VERSION
-                + SEPARATOR
-                + source.topic()
-                + SEPARATOR
-                + source.partition()
-                + SEPARATOR
-                + receipt.range().first()
-                + SEPARATOR
-                + receipt.range().last()
-                + SEPARATOR
-                + receipt.leaderEpoch()
-                + SEPARATOR
-                + receipt.events()
-                + SEPARATOR
-                + receipt.records()
-                + SEPARATOR
-                + attempt.number()
-                + SEPARATOR
-                + attempt.failures()
-                + SEPARATOR
-                + (attempt.isolated() ? "i" : "")
-                + (source.doneOnRead() ? "r" : "")
-                + letter(receipt.state())
-                + SEPARATOR
-                + Long.toString(receipt.serial(), RADIX)
-                + SEPARATOR
-                + source.topicId()
-                + SEPARATOR
-                + Long.toString(source.epoch(), RADIX)
-                + SEPARATOR
-                + Integer.toString(source.node(), RADIX)
-                + SEPARATOR
-                + source.group();
-        return checksum(body) + SEPARATOR + body;
+        Range range = receipt.range();
+        String flags = (attempt.isolated() ? "i" : "") + (source.doneOnRead() ? "r" : "") + letter(receipt.state());
+        String offsets = range.first() + ";" + range.last() + ";" + receipt.leaderEpoch();
+        String counts = receipt.events() + ";" + receipt.records() + ";" + attempt.number() + ";" + attempt.failures();
+        String tags = Long.toString(source.epoch(), RADIX) + ";" + Integer.toString(source.node(), RADIX);
+        String where = source.topic() + ";" + source.partition();
+        String serial = Long.toString(receipt.serial(), RADIX);
+        String body = String.join(
+                ";", VERSION, where, offsets, counts, flags, serial, source.topicId(), tags, source.group());
+        return checksum(body) + ";" + body;
     }
 
     static Optional<Receipt> decode(String text) {
@@ -63,23 +40,18 @@ final class ReceiptFormat {
             return Optional.empty();
         }
         try {
+            IntUnaryOperator number = index -> Integer.parseInt(field[index]);
+            long serial = Long.parseLong(field[12], RADIX);
+            long epoch = Long.parseLong(field[14], RADIX);
+            int node = Integer.parseInt(field[15], RADIX);
+            String flags = field[11];
+            var source = new Receipt.Source(
+                    field[16], field[2], number.applyAsInt(3), field[13], epoch, node, flags.contains("r"));
+            var attempt = new Receipt.Attempt(number.applyAsInt(9), number.applyAsInt(10), flags.contains("i"));
+            Range range = Range.through(Long.parseLong(field[4]), Long.parseLong(field[5]));
+            int events = number.applyAsInt(7);
             return Optional.of(new Receipt(
-                    Long.parseLong(field[12], RADIX),
-                    new Receipt.Source(
-                            field[16],
-                            field[2],
-                            Integer.parseInt(field[3]),
-                            field[13],
-                            Long.parseLong(field[14], RADIX),
-                            Integer.parseInt(field[15], RADIX),
-                            field[11].contains("r")),
-                    Range.through(Long.parseLong(field[4]), Long.parseLong(field[5])),
-                    Integer.parseInt(field[6]),
-                    Integer.parseInt(field[7]),
-                    Integer.parseInt(field[8]),
-                    new Receipt.Attempt(
-                            Integer.parseInt(field[9]), Integer.parseInt(field[10]), field[11].contains("i")),
-                    state(field[11])));
+                    serial, source, range, number.applyAsInt(6), events, number.applyAsInt(8), attempt, state(flags)));
         } catch (IllegalArgumentException damaged) {
             return Optional.empty();
         }

@@ -48,7 +48,7 @@ final class Unprocessed {
     }
 
     /** The tally for a commit of that position and those marks. */
-    Tally tally(long position, List<Range> marks, Recorded recorded, long events, Tally.Loss removed) {
+    Tally tally(long position, List<Range> marks, CommittedState recorded, long events, Tally.Loss removed) {
         long covered = 0;
         if (newlyParked.rangeCount() > 0) {
             Ranges commit = Ranges.of(marks);

@@ -8,12 +8,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Receipt;
-import nifi.kafka.actions.session.Outcome;
-import nifi.kafka.actions.session.Place;
-import nifi.kafka.actions.session.Request;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.processors.support.BadInput;
+import nifi.kafka.actions.processors.support.Choice;
+import nifi.kafka.actions.processors.support.Inputs;
+import nifi.kafka.actions.processors.support.PartReader;
+import nifi.kafka.actions.processors.support.Receipts;
+import nifi.kafka.actions.processors.support.RequestBatch;
+import nifi.kafka.actions.processors.support.SplitWatch;
+import nifi.kafka.actions.service.settings.Descriptors;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.ReadsAttribute;
 import org.apache.nifi.annotation.behavior.ReadsAttributes;
@@ -76,44 +85,37 @@ import org.apache.nifi.processor.util.StandardValidators;
         configuration =
                 "Set Partial FlowFiles to Complete The Events, and let exactly one FlowFile of each batch arrive here.")
 public class CommitOffsets extends SessionProcessor implements VerifiableProcessor {
-    private enum CommitScope {
+
+    private enum CommitScope implements Choice {
+        @Shown(as = "FlowFile Events", means = "Only the events that the FlowFile came from. Safe in any flow.")
         FLOWFILE_EVENTS,
+        @Shown(
+                as = "Up To Offset",
+                means = "Everything below an offset, finished or not. Safe only if the flow works strictly in order.")
         UP_TO_OFFSET
     }
 
-    private enum Partials {
+    private enum Partials implements Choice {
+        @Shown(
+                as = "Wait For All Parts",
+                means = "The events are done when all fragments or records of their delivery have arrived.")
         WAIT,
+        @Shown(
+                as = "Complete The Events",
+                means =
+                        "The first FlowFile to arrive finishes its events. For flows that filter, aggregate or use Wait and Notify.")
         COMPLETE
     }
 
-    private static final Choice<CommitScope> SCOPES = new Choice<CommitScope>()
-            .offer(
-                    CommitScope.FLOWFILE_EVENTS,
-                    "FlowFile Events",
-                    "Only the events that the FlowFile came from. Safe in any flow.")
-            .offer(
-                    CommitScope.UP_TO_OFFSET,
-                    "Up To Offset",
-                    "Everything below an offset, finished or not. Safe only if the flow works strictly in order.");
-
-    private static final Choice<Partials> PARTIALS = new Choice<Partials>()
-            .offer(
-                    Partials.WAIT,
-                    "Wait For All Parts",
-                    "The events are done when all fragments or records of their delivery have arrived.")
-            .offer(
-                    Partials.COMPLETE,
-                    "Complete The Events",
-                    "The first FlowFile to arrive finishes its events. For flows that filter, aggregate or use Wait and Notify.");
-
-    static final PropertyDescriptor COMMIT_SCOPE = SCOPES.property("Commit Scope")
-            .description("Which events a FlowFile finishes.")
+    static final PropertyDescriptor COMMIT_SCOPE = Choice.property(
+                    "Commit Scope", CommitScope.class, "Which events a FlowFile finishes.")
             .build();
 
-    static final PropertyDescriptor PARTIAL_FLOWFILES = PARTIALS.property("Partial FlowFiles")
-            .description(
+    static final PropertyDescriptor PARTIAL_FLOWFILES = Choice.property(
+                    "Partial FlowFiles",
+                    Partials.class,
                     "What to do with a fragment of a split, or a FlowFile with fewer records than it was consumed with.")
-            .dependsOn(COMMIT_SCOPE, SCOPES.value(CommitScope.FLOWFILE_EVENTS))
+            .dependsOn(COMMIT_SCOPE, CommitScope.FLOWFILE_EVENTS)
             .build();
 
     static final PropertyDescriptor TOPIC = upTo("Topic", Attributes.TOPIC, "the topic to commit in.");
@@ -125,20 +127,13 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     static final PropertyDescriptor OFFSET = upTo(
             "Offset", Attributes.NEXT_OFFSET, "the last finished offset plus 1. The position never moves backwards.");
 
-    static final Relationship SUCCESS = new Relationship.Builder()
-            .name("success")
-            .description("The broker has recorded the events as done.")
-            .build();
-    static final Relationship PENDING = new Relationship.Builder()
-            .name("pending")
-            .description(
-                    "Not recorded, and nothing to do: other parts are awaited, the mark did not fit yet, or the partition has moved and the events will come again.")
-            .build();
-    static final Relationship FAILURE = new Relationship.Builder()
-            .name("failure")
-            .description(
-                    "Something to mend or try again: no event named, wrong values, a spent receipt, or a broker that refused or did not answer.")
-            .build();
+    static final Relationship SUCCESS = relationship("success", "The broker has recorded the events as done.");
+    static final Relationship PENDING = relationship(
+            "pending",
+            "Not recorded, and nothing to do: other parts are awaited, the mark did not fit yet, or the partition has moved and the events will come again.");
+    static final Relationship FAILURE = relationship(
+            "failure",
+            "Something to mend or try again: no event named, wrong values, a spent receipt, or a broker that refused or did not answer.");
 
     /** Enough that the wait for a commit is small beside NiFi's work, and few enough to keep the queue moving. */
     private static final int MAX_FLOWFILES = 2_000;
@@ -162,7 +157,7 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
         return new Verifications(context, attributes)
-                .ofCommitOffsets(SCOPES.read(context, COMMIT_SCOPE) == CommitScope.UP_TO_OFFSET);
+                .ofCommitOffsets(Choice.read(context, COMMIT_SCOPE, CommitScope.class) == CommitScope.UP_TO_OFFSET);
     }
 
     @Override
@@ -176,9 +171,9 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
 
     /** Says whether the batch was full, and left a FlowFile undecided. */
     private boolean commitBatch(ProcessContext context, ProcessSession session) {
-        boolean upTo = SCOPES.read(context, COMMIT_SCOPE) == CommitScope.UP_TO_OFFSET;
-        boolean countParts = !upTo && PARTIALS.read(context, PARTIAL_FLOWFILES) == Partials.WAIT;
-        Answers answers = new Answers();
+        boolean upTo = Choice.read(context, COMMIT_SCOPE, CommitScope.class) == CommitScope.UP_TO_OFFSET;
+        boolean countParts = !upTo && Choice.read(context, PARTIAL_FLOWFILES, Partials.class) == Partials.WAIT;
+        RequestBatch answers = new RequestBatch();
         for (FlowFile flowFile : session.get(MAX_FLOWFILES)) {
             try {
                 List<Receipt> receipts = Receipts.requireUnspent(Receipts.of(flowFile));
@@ -195,30 +190,30 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
                 answers.refuse(flowFile, bad.reason());
             }
         }
-        List<Answers.Answer> answered = answers.submit(service(context), this::isScheduled);
+        List<RequestBatch.Answer> answered = answers.submit(kafka(context), this::isScheduled);
         route(session, answered, upTo, context.isAutoTerminated(SUCCESS));
         return answered.size() == MAX_FLOWFILES
                 && answered.stream().anyMatch(answer -> answer.outcome().status() == Outcome.Status.UNDECIDED);
     }
 
-    private void route(ProcessSession session, List<Answers.Answer> answers, boolean upTo, boolean dropSuccess) {
+    private void route(ProcessSession session, List<RequestBatch.Answer> answers, boolean upTo, boolean dropSuccess) {
         List<String> failures = new ArrayList<>();
         long committed = 0;
         long passed = 0;
-        for (Answers.Answer answer : answers) {
+        for (RequestBatch.Answer answer : answers) {
             Outcome outcome = answer.outcome();
             FlowFile flowFile = answer.flowFile();
             switch (outcome.status()) {
                 case UNDECIDED -> session.transfer(flowFile);
-                case PENDING -> session.transfer(Answers.stamp(session, flowFile, outcome), PENDING);
+                case PENDING -> session.transfer(RequestBatch.stamp(session, flowFile, outcome), PENDING);
                 case FAILED -> {
                     failures.add(outcome.reason());
-                    session.transfer(session.penalize(Answers.stamp(session, flowFile, outcome)), FAILURE);
+                    session.transfer(session.penalize(RequestBatch.stamp(session, flowFile, outcome)), FAILURE);
                 }
                 case DONE -> {
                     committed++;
                     passed += outcome.passed();
-                    flowFile = Answers.stamp(session, flowFile, outcome);
+                    flowFile = RequestBatch.stamp(session, flowFile, outcome);
                     if (upTo) {
                         flowFile = session.putAttribute(
                                 flowFile, Attributes.COMMIT_PASSED, Integer.toString(outcome.passed()));
@@ -245,7 +240,7 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
                                     + " commit it before the others are done. Merge the inner split with Defragment,"
                                     + " and restore the outer split's fragment attributes.",
                             receipts.getFirst().range(),
-                            Place.of(receipts.getFirst()));
+                            GroupPartition.of(receipts.getFirst()));
         }
         List<Request> requests = new ArrayList<>(receipts.size());
         receipts.forEach(receipt -> requests.add(new Request.Acknowledge(receipt, part)));
@@ -254,7 +249,7 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
 
     private static Request byOffsets(FlowFile flowFile, boolean countParts) {
         try {
-            Place place = new Place(
+            GroupPartition place = new GroupPartition(
                     Inputs.group(Attributes.GROUP, flowFile.getAttribute(Attributes.GROUP)),
                     Inputs.topic(Attributes.TOPIC, flowFile.getAttribute(Attributes.TOPIC)),
                     Inputs.partition(Attributes.PARTITION, flowFile.getAttribute(Attributes.PARTITION)));
@@ -281,13 +276,13 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     }
 
     private static Request upTo(ProcessContext context, FlowFile flowFile, List<Receipt> receipts) {
-        Place place = new Place(
+        GroupPartition place = new GroupPartition(
                 Inputs.group(GROUP.getName(), evaluate(context, GROUP, flowFile)),
                 Inputs.topic(TOPIC.getName(), evaluate(context, TOPIC, flowFile)),
                 Inputs.partition(PARTITION.getName(), evaluate(context, PARTITION, flowFile)));
         long offset = Inputs.offset(OFFSET.getName(), evaluate(context, OFFSET, flowFile));
         List<Receipt> own = receipts.stream()
-                .filter(receipt -> Place.of(receipt).equals(place))
+                .filter(receipt -> GroupPartition.of(receipt).equals(place))
                 .sorted(Comparator.comparingLong(receipt -> receipt.range().next()))
                 .toList();
         // A FlowFile that is not from this topic only carries a command, and its age says nothing.
@@ -310,14 +305,11 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     }
 
     private static PropertyDescriptor upTo(String name, String attribute, String description) {
-        return new PropertyDescriptor.Builder()
-                .name(name)
-                .description("With Up To Offset: " + description)
-                .required(true)
+        return Descriptors.required(name, "With Up To Offset: " + description)
                 .defaultValue("${" + attribute + "}")
                 .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
                 .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
-                .dependsOn(COMMIT_SCOPE, SCOPES.value(CommitScope.UP_TO_OFFSET))
+                .dependsOn(COMMIT_SCOPE, CommitScope.UP_TO_OFFSET)
                 .build();
     }
 }

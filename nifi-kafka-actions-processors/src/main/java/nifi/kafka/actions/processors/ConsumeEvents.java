@@ -8,13 +8,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import nifi.kafka.actions.api.Bulletins;
+import nifi.kafka.actions.api.DeliveryBatch;
+import nifi.kafka.actions.api.DeliveryPayload;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.Receipt;
-import nifi.kafka.actions.service.EventSource;
-import nifi.kafka.actions.session.Event;
-import nifi.kafka.actions.session.Handout;
-import nifi.kafka.actions.session.Outcome;
-import nifi.kafka.actions.session.Parcel;
-import nifi.kafka.actions.session.Request;
+import nifi.kafka.actions.processors.output.EventAttributes;
+import nifi.kafka.actions.processors.output.Format;
+import nifi.kafka.actions.processors.output.OutputProperties;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.processors.support.Receipts;
+import nifi.kafka.actions.session.ConsumerRun;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
@@ -123,15 +130,10 @@ import org.jspecify.annotations.Nullable;
         configuration =
                 "Set Topics to the dead-letter topic, and use a Consumer Group ID of its own. Each event has its original kafka.event.id.")
 public class ConsumeEvents extends SessionProcessor implements VerifiableProcessor {
-    static final Relationship SUCCESS = new Relationship.Builder()
-            .name("success")
-            .description("The events, each FlowFile with its receipt.")
-            .build();
-    static final Relationship PARSE_FAILURE = new Relationship.Builder()
-            .name("parse failure")
-            .description(
-                    "One event that the Record Reader cannot parse or the Record Writer cannot write, with its bytes and a receipt of its own. It is still open: connect this to DeadLetterEvents.")
-            .build();
+    static final Relationship SUCCESS = relationship("success", "The events, each FlowFile with its receipt.");
+    static final Relationship PARSE_FAILURE = relationship(
+            "parse failure",
+            "One event that the Record Reader cannot parse or the Record Writer cannot write, with its bytes and a receipt of its own. It is still open: connect this to DeadLetterEvents.");
 
     /** A flow of envelopes is valid without this connection. See {@link #keepOpen}. */
     private static final Relationship OPTIONAL_PARSE_FAILURE = new Relationship.Builder()
@@ -165,7 +167,7 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
     private static final Duration WAIT = Duration.ofMillis(100);
 
     private record Run(
-            EventSource source,
+            ConsumerRun source,
             Format format,
             EventAttributes attributes,
             Relationship onFailure,
@@ -206,20 +208,19 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
         boolean primaryOnly = context.getExecutionNode() == ExecutionNode.PRIMARY;
         NodeTypeProvider node = getNodeTypeProvider();
         ConsumeProperties.doubt(context).ifPresent(doubt -> getLogger().warn("{}", doubt));
+        // A message goes in as an argument, so that braces in a user's text stay text.
+        Bulletins bulletins = new Bulletins(
+                text -> getLogger().warn("{}", text), text -> getLogger().error("{}", text));
+        BooleanSupplier mayJoin = () -> !primaryOnly || !node.isConfiguredForClustering() || node.isPrimary();
         run = new Run(
-                service(context)
-                        .open(
-                                getIdentifier(),
-                                ConsumeProperties.read(context),
-                                getLogger(),
-                                () -> !primaryOnly || !node.isConfiguredForClustering() || node.isPrimary()),
+                kafka(context).open(getIdentifier(), ConsumeProperties.read(context), bulletins, mayJoin),
                 OutputProperties.format(context, getLogger()),
                 OutputProperties.attributes(context),
                 OutputProperties.writesEnvelopes(context) ? OPTIONAL_PARSE_FAILURE : PARSE_FAILURE,
                 primaryOnly);
     }
 
-    /** Not on stopping, which Terminate skips. */
+    /** Uses OnUnscheduled, because Terminate skips OnStopped. */
     @OnUnscheduled
     public void stop() {
         Run current = run;
@@ -245,8 +246,8 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
     @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
         Run current = Objects.requireNonNull(run);
-        Handout handout = current.source().take(WAIT);
-        if (handout == null) {
+        DeliveryBatch batch = current.source().take(WAIT);
+        if (batch == null) {
             return;
         }
         boolean handedToNiFi = false;
@@ -254,29 +255,28 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
             List<Receipt> receipts = new ArrayList<>();
             List<Receipt> failures = new ArrayList<>();
             Map<String, String> uris = new HashMap<>();
-            for (Parcel parcel : handout.parcels()) {
+            for (DeliveryPayload payload : batch.payloads()) {
                 String uri = uris.computeIfAbsent(
-                        parcel.source().topic(), topic -> service(context).transitUri(topic));
-                emit(session, current, parcel, uri, receipts, failures);
+                        payload.source().topic(), topic -> service(context).transitUri(topic));
+                emit(session, current, payload, uri, receipts, failures);
             }
             count(session, "Events Received", Receipts.events(receipts));
+            var again = receipts.stream().filter(receipt -> receipt.attempt().number() > 1);
             count(
                     session,
                     "Events Redelivered",
-                    Receipts.events(receipts.stream()
-                            .filter(receipt -> receipt.attempt().number() > 1)
-                            .toList()));
-            handout.emitted(receipts);
+                    again.mapToLong(Receipt::events).sum());
+            batch.emitted(receipts);
             if (!failures.isEmpty()
                     && current.onFailure().isAutoTerminated()
                     && !context.hasConnection(PARSE_FAILURE)) {
                 keepOpen(context, failures);
             }
-            session.commitAsync(handout::committed, failure -> handout.rolledBack());
+            session.commitAsync(batch::committed, failure -> batch.rolledBack());
             handedToNiFi = true;
         } finally {
             if (!handedToNiFi) {
-                handout.rolledBack();
+                batch.rolledBack();
             }
         }
     }
@@ -294,7 +294,7 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
         List<Request> retries = failures.stream()
                 .<Request>map(receipt -> new Request.Resend(receipt, delay, false))
                 .toList();
-        if (service(context).submit(retries, this::isScheduled).stream()
+        if (kafka(context).submit(retries, this::isScheduled).stream()
                 .anyMatch(outcome -> outcome.status() != Outcome.Status.DONE)) {
             throw new ProcessException(problem);
         }
@@ -304,18 +304,18 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
     private static void emit(
             ProcessSession session,
             Run run,
-            Parcel parcel,
+            DeliveryPayload payload,
             String transitUri,
             List<Receipt> receipts,
             List<Receipt> failures) {
-        List<Event> all = parcel.events();
+        List<Event> all = payload.events();
         int from = 0;
         do {
             Format.Written written =
-                    run.format().write(session, parcel, from == 0 ? all : all.subList(from, all.size()));
+                    run.format().write(session, payload, from == 0 ? all : all.subList(from, all.size()));
             List<Event> events = written.events() == all.size() ? all : all.subList(from, from + written.events());
-            Receipt receipt = parcel.receipt(events, written.records());
-            Map<String, String> attributes = run.attributes().of(parcel, events, receipt);
+            Receipt receipt = payload.receipt(events, written.records());
+            Map<String, String> attributes = run.attributes().of(payload, events, receipt);
             attributes.putAll(written.attributes());
             FlowFile flowFile = session.putAllAttributes(written.flowFile(), attributes);
             session.getProvenanceReporter().receive(flowFile, transitUri);
@@ -325,6 +325,6 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
                 failures.add(receipt);
             }
             from += written.events();
-        } while (from < all.size() && !parcel.firstCutOnly());
+        } while (from < all.size() && !payload.firstCutOnly());
     }
 }

@@ -4,8 +4,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import nifi.kafka.actions.session.Subscription;
-import nifi.kafka.actions.session.Topics;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.processors.output.OutputProperties;
+import nifi.kafka.actions.processors.support.BadInput;
+import nifi.kafka.actions.processors.support.Choice;
+import nifi.kafka.actions.processors.support.Inputs;
+import nifi.kafka.actions.service.settings.Descriptors;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
@@ -15,118 +20,108 @@ import org.jspecify.annotations.Nullable;
 
 /** The properties of {@link ConsumeEvents} that say what is read and when it is done. */
 final class ConsumeProperties {
-    private enum TopicFormat {
+
+    private enum TopicFormat implements Choice {
+        @Shown(as = "Names", means = "Topic names, separated by commas, semicolons or spaces.")
         NAMES,
+        @Shown(
+                as = "Pattern",
+                means = "A regular expression for whole names. The -dlt topics of its matches are left out.")
         PATTERN
     }
 
-    private static final Choice<TopicFormat> TOPIC_FORMATS = new Choice<TopicFormat>()
-            .offer(TopicFormat.NAMES, "Names", "Topic names, separated by commas, semicolons or spaces.")
-            .offer(
-                    TopicFormat.PATTERN,
-                    "Pattern",
-                    "A regular expression for whole names. The -dlt topics of its matches are left out.");
+    private enum Start implements Choice {
+        @Shown(as = "Earliest", means = "The oldest event that Kafka still has.")
+        EARLIEST,
+        @Shown(
+                as = "Latest",
+                means = "Only events from now on. Partitions and topics that appear later are read from their start.")
+        LATEST
+    }
 
-    private static final Choice<Subscription.StartingPosition> STARTS = new Choice<Subscription.StartingPosition>()
-            .offer(Subscription.StartingPosition.EARLIEST, "Earliest", "The oldest event that Kafka still has.")
-            .offer(
-                    Subscription.StartingPosition.LATEST,
-                    "Latest",
-                    "Only events from now on. Partitions and topics that appear later are read from their start.");
+    private enum Strategy implements Choice {
+        @Shown(as = "Manual", means = "When its FlowFile reaches CommitOffsets or is parked by DeadLetterEvents.")
+        MANUAL,
+        @Shown(
+                as = "After Loop",
+                means =
+                        "When its whole batch has reached CommitOffsets. One batch at a time for each partition; one retry or timeout reads the batch again.")
+        AFTER_LOOP,
+        @Shown(
+                as = "After Each Read",
+                means =
+                        "When NiFi has committed the session that created it, with no CommitOffsets. In a Stateless group that is the end of the flow; elsewhere the event is only as safe as NiFi's disk.")
+        AFTER_EACH_READ
+    }
 
-    private static final Choice<Subscription.CommitStrategy> STRATEGIES = new Choice<Subscription.CommitStrategy>()
-            .offer(
-                    Subscription.CommitStrategy.MANUAL,
-                    "Manual",
-                    "When its FlowFile reaches CommitOffsets or is parked by DeadLetterEvents.")
-            .offer(
-                    Subscription.CommitStrategy.AFTER_LOOP,
-                    "After Loop",
-                    "When its whole batch has reached CommitOffsets. One batch at a time for each partition; one retry or timeout reads the batch again.")
-            .offer(
-                    Subscription.CommitStrategy.AFTER_EACH_READ,
-                    "After Each Read",
-                    "When NiFi has committed the session that created it, with no CommitOffsets. In a Stateless group that is the end of the flow; elsewhere the event is only as safe as NiFi's disk.");
+    private enum Order implements Choice {
+        @Shown(as = "None", means = "Events may overtake each other in the flow.")
+        NONE,
+        @Shown(as = "Partition", means = "At most one open FlowFile for each partition.")
+        PARTITION,
+        @Shown(as = "Key", means = "At most one open FlowFile for each key of a partition. Needs FlowFile per Event.")
+        KEY
+    }
 
-    private static final Choice<Subscription.Ordering> ORDERINGS = new Choice<Subscription.Ordering>()
-            .offer(Subscription.Ordering.NONE, "None", "Events may overtake each other in the flow.")
-            .offer(Subscription.Ordering.PARTITION, "Partition", "At most one open FlowFile for each partition.")
-            .offer(
-                    Subscription.Ordering.KEY,
-                    "Key",
-                    "At most one open FlowFile for each key of a partition. Needs FlowFile per Event.");
-
-    static final PropertyDescriptor TOPICS = new PropertyDescriptor.Builder()
-            .name("Topics")
-            .description(
+    static final PropertyDescriptor TOPICS = Descriptors.required(
+                    "Topics",
                     "The topics to read, as Topic Format says. A topic that does not exist yet is read when it appears.")
-            .required(true)
             .expressionLanguageSupported(ExpressionLanguageScope.ENVIRONMENT)
             .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
             .build();
 
-    static final PropertyDescriptor TOPIC_FORMAT = TOPIC_FORMATS
-            .property("Topic Format")
-            .description("How to understand Topics.")
+    static final PropertyDescriptor TOPIC_FORMAT = Choice.property(
+                    "Topic Format", TopicFormat.class, "How to understand Topics.")
             .build();
 
-    static final PropertyDescriptor GROUP = new PropertyDescriptor.Builder()
-            .name("Consumer Group ID")
-            .description("Processors with one ID share the events between them. Each different ID sees all events.")
-            .required(true)
+    static final PropertyDescriptor GROUP = Descriptors.required(
+                    "Consumer Group ID",
+                    "Processors with one ID share the events between them. Each different ID sees all events.")
             .expressionLanguageSupported(ExpressionLanguageScope.ENVIRONMENT)
             .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
             .build();
 
-    static final PropertyDescriptor STARTING_POSITION = STARTS.property("Starting Position")
-            .description(
+    static final PropertyDescriptor STARTING_POSITION = Choice.property(
+                    "Starting Position",
+                    Start.class,
                     "Where the group starts when it first meets a topic. It has no effect once the group has an offset.")
             .build();
 
-    static final PropertyDescriptor COMMIT_STRATEGY = STRATEGIES
-            .property("Commit Strategy")
-            .description("When an event counts as done.")
+    static final PropertyDescriptor COMMIT_STRATEGY = Choice.property(
+                    "Commit Strategy", Strategy.class, "When an event counts as done.")
             .build();
 
-    static final PropertyDescriptor MAX_EVENTS = new PropertyDescriptor.Builder()
-            .name("Max Events")
-            .description("The most events that one run emits. A run also ends at 16 MB.")
-            .required(true)
+    static final PropertyDescriptor MAX_EVENTS = Descriptors.required(
+                    "Max Events", "The most events that one run emits. A run also ends at 16 MB.")
             .defaultValue("1000")
             .addValidator(Inputs.validator(Inputs::positive))
             .build();
 
-    static final PropertyDescriptor MAX_IN_FLIGHT = new PropertyDescriptor.Builder()
-            .name("Max In-Flight FlowFiles")
-            .description(
+    static final PropertyDescriptor MAX_IN_FLIGHT = Descriptors.required(
+                    "Max In-Flight FlowFiles",
                     "No new events are emitted while this many FlowFiles are unfinished. Keep it above what your merges hold in their bins.")
-            .required(true)
             .defaultValue("20000")
             .addValidator(Inputs.validator(Inputs::positive))
             .build();
 
-    static final PropertyDescriptor REDELIVERY_TIMEOUT = new PropertyDescriptor.Builder()
-            .name("Redelivery Timeout")
-            .description(
+    static final PropertyDescriptor REDELIVERY_TIMEOUT = Descriptors.required(
+                    "Redelivery Timeout",
                     "When the oldest FlowFiles have not finished for this long, they are taken as lost and their events"
                             + " come again. A long queue that keeps moving is left alone. Keep it above your longest single step, such as a merge's bin age.")
-            .required(true)
             .defaultValue("5 min")
             .addValidator(StandardValidators.createTimePeriodValidator(100, TimeUnit.MILLISECONDS, 365, TimeUnit.DAYS))
             .build();
 
-    static final PropertyDescriptor ORDERING = ORDERINGS
-            .property("Ordering")
-            .description(
+    static final PropertyDescriptor ORDERING = Choice.property(
+                    "Ordering",
+                    Order.class,
                     "Holds an event back until the one before it is done, through retries too. Needs the Manual strategy.")
             .build();
 
-    static final PropertyDescriptor DLQ_TRACKING = new PropertyDescriptor.Builder()
-            .name("Enable DLQ Tracking")
-            .description(
+    static final PropertyDescriptor DLQ_TRACKING = Descriptors.required(
+                    "Enable DLQ Tracking",
                     "Keeps the originals of open events in memory, so that they can be retried or parked even after"
                             + " compaction or retention has removed them from Kafka. New events wait while 64 MB are kept.")
-            .required(true)
             .allowableValues("false", "true")
             .defaultValue("false")
             .build();
@@ -159,8 +154,10 @@ final class ConsumeProperties {
         return new Subscription(
                 group(context),
                 topics(context),
-                STARTS.read(context, STARTING_POSITION),
-                STRATEGIES.read(context, COMMIT_STRATEGY),
+                Subscription.StartingPosition.valueOf(
+                        Choice.read(context, STARTING_POSITION, Start.class).name()),
+                Subscription.CommitStrategy.valueOf(
+                        Choice.read(context, COMMIT_STRATEGY, Strategy.class).name()),
                 ordering(context),
                 OutputProperties.isBatched(context),
                 Inputs.positive(
@@ -178,15 +175,18 @@ final class ConsumeProperties {
 
     private static Topics topics(PropertyContext context) {
         String typed = evaluate(context, TOPICS);
-        return TOPIC_FORMATS.read(context, TOPIC_FORMAT) == TopicFormat.NAMES
+        return Choice.read(context, TOPIC_FORMAT, TopicFormat.class) == TopicFormat.NAMES
                 ? new Topics.Named(Inputs.topics(TOPICS.getName(), typed))
                 : new Topics.Matching(Inputs.topicPattern(TOPICS.getName(), typed));
     }
 
     private static Subscription.Ordering ordering(PropertyContext context) {
-        Subscription.Ordering ordering = ORDERINGS.read(context, ORDERING);
+        Subscription.Ordering ordering = Subscription.Ordering.valueOf(
+                Choice.read(context, ORDERING, Order.class).name());
         if (ordering != Subscription.Ordering.NONE
-                && STRATEGIES.read(context, COMMIT_STRATEGY) != Subscription.CommitStrategy.MANUAL) {
+                && Subscription.CommitStrategy.valueOf(Choice.read(context, COMMIT_STRATEGY, Strategy.class)
+                                .name())
+                        != Subscription.CommitStrategy.MANUAL) {
             throw new BadInput("Ordering needs Commit Strategy Manual: only then is it known when each event is done.");
         }
         if (ordering == Subscription.Ordering.KEY && OutputProperties.isBatched(context)) {

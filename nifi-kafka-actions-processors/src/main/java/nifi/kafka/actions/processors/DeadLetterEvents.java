@@ -12,15 +12,21 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import nifi.kafka.actions.api.DeadLetterRequest;
+import nifi.kafka.actions.api.DeadLetterResult;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.processors.support.BadInput;
+import nifi.kafka.actions.processors.support.Inputs;
+import nifi.kafka.actions.processors.support.Receipts;
+import nifi.kafka.actions.processors.support.RequestBatch;
 import nifi.kafka.actions.service.KafkaSessionService;
-import nifi.kafka.actions.session.Letter;
-import nifi.kafka.actions.session.Outcome;
-import nifi.kafka.actions.session.Parking;
-import nifi.kafka.actions.session.Request;
-import nifi.kafka.actions.session.SessionException;
-import nifi.kafka.actions.session.Topics;
+import nifi.kafka.actions.service.settings.Descriptors;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.ReadsAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
@@ -74,30 +80,21 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
                     "Where to park. If unset, the event's own topic with -dlt added. A missing topic is created with unlimited retention; a compacted one is refused.")
             .build();
 
-    static final PropertyDescriptor REASON = new PropertyDescriptor.Builder()
-            .name("Reason")
-            .description(
+    static final PropertyDescriptor REASON = Descriptors.required(
+                    "Reason",
                     "Why the event is parked. Its first 2,000 characters go into the header kafka_dlt-exception-message.")
-            .required(true)
             .defaultValue("${kafka.parse.error:replaceNull('The flow could not process this event')}")
             .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
             .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
             .build();
 
-    static final Relationship SUCCESS = new Relationship.Builder()
-            .name("success")
-            .description("The event is in the dead-letter topic.")
-            .build();
-    static final Relationship ISOLATED = new Relationship.Builder()
-            .name("isolated")
-            .description(
-                    "The FlowFile stood for several events. None was parked: they come again one to a FlowFile, so that only the bad ones return here. Auto-terminate it.")
-            .build();
-    static final Relationship FAILURE = new Relationship.Builder()
-            .name("failure")
-            .description(
-                    "The event was not parked, or Kafka has not recorded that. Send the FlowFile here again, or let the event return after Redelivery Timeout.")
-            .build();
+    static final Relationship SUCCESS = relationship("success", "The event is in the dead-letter topic.");
+    static final Relationship ISOLATED = relationship(
+            "isolated",
+            "The FlowFile stood for several events. None was parked: they come again one to a FlowFile, so that only the bad ones return here. Auto-terminate it.");
+    static final Relationship FAILURE = relationship(
+            "failure",
+            "The event was not parked, or Kafka has not recorded that. Send the FlowFile here again, or let the event return after Redelivery Timeout.");
 
     private static final int MAX_FLOWFILES = 1_000;
     private static final int MAX_SUBSTITUTE_BYTES = 64 << 20;
@@ -123,9 +120,9 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
     @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
         KafkaSessionService service = service(context);
-        Answers answers = new Answers();
-        Answers permits = new Answers();
-        Map<FlowFile, Letter> letters = new LinkedHashMap<>();
+        RequestBatch answers = new RequestBatch();
+        RequestBatch permits = new RequestBatch();
+        Map<FlowFile, DeadLetterRequest> letters = new LinkedHashMap<>();
         for (FlowFile flowFile : session.get(MAX_FLOWFILES)) {
             try {
                 List<Receipt> receipts = Receipts.requireAny(Receipts.of(flowFile));
@@ -147,24 +144,28 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
                 answers.refuse(flowFile, bad.reason());
             }
         }
-        List<Answers.Answer> refusals = permits.submit(service, this::isScheduled).stream()
+        List<RequestBatch.Answer> refusals = permits.submit(service.session(), this::isScheduled).stream()
                 .filter(permit -> permit.outcome().status() != Outcome.Status.DONE)
                 .toList();
         refusals.forEach(refusal -> letters.remove(refusal.flowFile()));
         route(session, refusals);
         park(service, session, letters, answers);
-        route(session, answers.submit(service, this::isScheduled));
+        route(session, answers.submit(service.session(), this::isScheduled));
     }
 
     /** Writes the letters, and asks for the events of those that were written to be finished. */
     private void park(
-            KafkaSessionService service, ProcessSession session, Map<FlowFile, Letter> letters, Answers answers) {
+            KafkaSessionService service,
+            ProcessSession session,
+            Map<FlowFile, DeadLetterRequest> letters,
+            RequestBatch answers) {
 
-        Iterator<Parking> parkings = service.park(List.copyOf(letters.values())).iterator();
+        Iterator<DeadLetterResult> parkings =
+                service.session().park(List.copyOf(letters.values())).iterator();
         letters.forEach((flowFile, letter) -> {
             switch (parkings.next()) {
-                case Parking.Failed failed -> answers.refuse(flowFile, failed.reason());
-                case Parking.Written written -> {
+                case DeadLetterResult.Failed failed -> answers.refuse(flowFile, failed.reason());
+                case DeadLetterResult.Written written -> {
                     // Should the group be rebalancing, the FlowFile comes here again, and must not be parked twice.
                     FlowFile parked = session.putAllAttributes(
                             Receipts.mark(session, flowFile, Receipt.State.PARKED),
@@ -182,14 +183,14 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
         });
     }
 
-    private void route(ProcessSession session, List<Answers.Answer> answers) {
+    private void route(ProcessSession session, List<RequestBatch.Answer> answers) {
         List<String> failures = new ArrayList<>();
-        for (Answers.Answer answer : answers) {
+        for (RequestBatch.Answer answer : answers) {
             Outcome outcome = answer.outcome();
             if (outcome.status() == Outcome.Status.UNDECIDED) {
                 session.transfer(answer.flowFile());
             } else if (isParked(answer)) {
-                session.transfer(Answers.stamp(session, answer.flowFile(), outcome), SUCCESS);
+                session.transfer(RequestBatch.stamp(session, answer.flowFile(), outcome), SUCCESS);
             } else if (outcome.status() == Outcome.Status.FAILED) {
                 failures.add(outcome.reason());
                 session.transfer(withError(session, answer.flowFile(), outcome.reason()), FAILURE);
@@ -201,7 +202,7 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
     }
 
     /** A letter whose event could not be finished is no success, unless the event was done on reading. */
-    private static boolean isParked(Answers.Answer answer) {
+    private static boolean isParked(RequestBatch.Answer answer) {
         return answer.requests().stream()
                 .anyMatch(request -> request instanceof Request.Parked parked
                         && (answer.outcome().status() != Outcome.Status.FAILED
@@ -219,14 +220,15 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
                 .toList();
     }
 
-    private static Letter letter(ProcessContext context, ProcessSession session, FlowFile flowFile, Receipt receipt) {
+    private static DeadLetterRequest letter(
+            ProcessContext context, ProcessSession session, FlowFile flowFile, Receipt receipt) {
         String topic = context.getProperty(DEAD_LETTER_TOPIC).isSet()
                 ? evaluate(context, DEAD_LETTER_TOPIC, flowFile)
                 : receipt.source().topic() + Topics.DEAD_LETTER_SUFFIX;
         EventId eventId = Optional.ofNullable(flowFile.getAttribute(Attributes.EVENT_ID))
                 .flatMap(EventId::parse)
                 .orElseGet(receipt::lastEventId);
-        return new Letter(
+        return new DeadLetterRequest(
                 receipt,
                 Inputs.topic(DEAD_LETTER_TOPIC.getName(), topic),
                 Objects.requireNonNullElse(evaluate(context, REASON, flowFile), ""),

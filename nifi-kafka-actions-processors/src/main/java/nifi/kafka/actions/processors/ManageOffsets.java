@@ -7,10 +7,12 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import nifi.kafka.actions.session.GroupStatus;
-import nifi.kafka.actions.session.PartitionStatus;
-import nifi.kafka.actions.session.ResetTarget;
-import nifi.kafka.actions.session.SessionException;
+import nifi.kafka.actions.api.GroupStatus;
+import nifi.kafka.actions.api.PartitionStatus;
+import nifi.kafka.actions.api.ResetTarget;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.processors.support.Choice;
+import nifi.kafka.actions.processors.support.Inputs;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.behavior.TriggerSerially;
@@ -69,30 +71,27 @@ import org.apache.nifi.processor.VerifiableProcessor;
         inputRequirement = InputRequirement.Requirement.INPUT_FORBIDDEN,
         configuration = "Set Action to Reset and Reset To to Timestamp, give the Timestamp, and choose Run Once.")
 public class ManageOffsets extends SessionProcessor implements VerifiableProcessor {
-    private enum Action {
+
+    private enum Action implements Choice {
+        @Shown(as = "Read", means = "Reports position, end, lag and open deliveries for each partition.")
         READ,
+        @Shown(
+                as = "Reset",
+                means =
+                        "Moves the position: for each incoming FlowFile or, with no incoming connection, once. FlowFiles from before then commit nothing. All active members must belong to this Kafka Session on this node.")
         RESET
     }
 
-    private enum Target {
+    private enum Target implements Choice {
+        @Shown(as = "Earliest", means = "The oldest event that Kafka still has.")
         EARLIEST,
+        @Shown(as = "Latest", means = "The end of the log. Unfinished events are skipped.")
         LATEST,
+        @Shown(as = "Offset", means = "A given offset.")
         OFFSET,
+        @Shown(as = "Timestamp", means = "The first event at or after a given time, else the end of the log.")
         TIMESTAMP
     }
-
-    private static final Choice<Action> ACTIONS = new Choice<Action>()
-            .offer(Action.READ, "Read", "Reports position, end, lag and open deliveries for each partition.")
-            .offer(
-                    Action.RESET,
-                    "Reset",
-                    "Moves the position: for each incoming FlowFile or, with no incoming connection, once. FlowFiles from before then commit nothing. All active members must belong to this Kafka Session on this node.");
-
-    private static final Choice<Target> TARGETS = new Choice<Target>()
-            .offer(Target.EARLIEST, "Earliest", "The oldest event that Kafka still has.")
-            .offer(Target.LATEST, "Latest", "The end of the log. Unfinished events are skipped.")
-            .offer(Target.OFFSET, "Offset", "A given offset.")
-            .offer(Target.TIMESTAMP, "Timestamp", "The first event at or after a given time, else the end of the log.");
 
     static final PropertyDescriptor GROUP = perFlowFile("Consumer Group ID", Inputs::group)
             .description("The group to read or reset.")
@@ -106,33 +105,26 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
             .description("One partition. If unset, all of them.")
             .build();
     static final PropertyDescriptor ACTION =
-            ACTIONS.property("Action").description("What to do.").build();
+            Choice.property("Action", Action.class, "What to do.").build();
 
-    static final PropertyDescriptor RESET_TO = TARGETS.property("Reset To")
-            .description("Where the group goes on.")
-            .dependsOn(ACTION, ACTIONS.value(Action.RESET))
+    static final PropertyDescriptor RESET_TO = Choice.property("Reset To", Target.class, "Where the group goes on.")
+            .dependsOn(ACTION, Action.RESET)
             .build();
 
     static final PropertyDescriptor OFFSET = perFlowFile("Offset", Inputs::offset)
             .description("The next offset to read. It must lie within the log of every partition that is reset.")
             .required(true)
-            .dependsOn(RESET_TO, TARGETS.value(Target.OFFSET))
+            .dependsOn(RESET_TO, Target.OFFSET)
             .build();
 
     static final PropertyDescriptor TIMESTAMP = perFlowFile("Timestamp", Inputs::timestamp)
             .description("ISO-8601 with a zone, such as 2026-03-01T08:00:00Z, or epoch milliseconds.")
             .required(true)
-            .dependsOn(RESET_TO, TARGETS.value(Target.TIMESTAMP))
+            .dependsOn(RESET_TO, Target.TIMESTAMP)
             .build();
 
-    static final Relationship SUCCESS = new Relationship.Builder()
-            .name("success")
-            .description("The report, as JSON.")
-            .build();
-    static final Relationship FAILURE = new Relationship.Builder()
-            .name("failure")
-            .description("Nothing was read or reset; kafka.error says why.")
-            .build();
+    static final Relationship SUCCESS = relationship("success", "The report, as JSON.");
+    static final Relationship FAILURE = relationship("failure", "Nothing was read or reset; kafka.error says why.");
 
     private static final Pattern CALLS_NOW = Pattern.compile("\\bnow\\s*\\(");
 
@@ -151,17 +143,13 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return new Verifications(context, attributes).ofManageOffsets(ACTIONS.read(context, ACTION) == Action.RESET);
+        return new Verifications(context, attributes)
+                .ofManageOffsets(Choice.read(context, ACTION, Action.class) == Action.RESET);
     }
 
     @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
-        FlowFile incoming = session.get();
-        if (incoming == null && context.hasNonLoopConnection()) {
-            return;
-        }
-        FlowFile flowFile = incoming == null ? session.create() : incoming;
-        try {
+        runFor(context, session, FAILURE, flowFile -> {
             String group = Inputs.group(GROUP.getName(), evaluate(context, GROUP, flowFile));
             String topic = Inputs.topic(TOPIC.getName(), evaluate(context, TOPIC, flowFile));
             // An expression that comes out empty must not widen a reset to all partitions.
@@ -170,21 +158,17 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
                     : OptionalInt.empty();
             Subject subject = new Subject(group, topic, partition);
             session.transfer(
-                    ACTIONS.read(context, ACTION) == Action.READ
+                    Choice.read(context, ACTION, Action.class) == Action.READ
                             ? read(context, subject).writeTo(session, flowFile)
                             : reset(context, session, flowFile, subject),
                     SUCCESS);
-        } catch (BadInput | SessionException failure) {
-            String reason = String.valueOf(failure.getMessage());
-            reportFailures(List.of(reason));
-            session.transfer(withError(session, flowFile, reason), FAILURE);
-        }
+        });
     }
 
     private OffsetReport read(ProcessContext context, Subject subject) {
         List<PartitionStatus> statuses =
-                service(context).readOffsets(subject.group(), subject.topic(), subject.partition());
-        GroupStatus status = service(context).groupStatus(subject.group(), subject.topic());
+                kafka(context).reports().read(subject.group(), subject.topic(), subject.partition());
+        GroupStatus status = kafka(context).reports().groupStatus(subject.group(), subject.topic());
         OffsetReport report = new OffsetReport(subject.group(), subject.topic(), status);
         if (status != GroupStatus.KNOWN) {
             warn(report, subject, status, "Its lag is the whole log.");
@@ -214,9 +198,9 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
     }
 
     private OffsetReport move(ProcessContext context, Subject subject, ResetTarget target) {
-        GroupStatus status = service(context).groupStatus(subject.group(), subject.topic());
+        GroupStatus status = kafka(context).reports().groupStatus(subject.group(), subject.topic());
         Map<Integer, Long> positions =
-                service(context).resetOffsets(subject.group(), subject.topic(), subject.partition(), target);
+                kafka(context).resetOffsets(subject.group(), subject.topic(), subject.partition(), target);
         getLogger().info("Reset group {} in topic {}: {}", subject.group(), subject.topic(), positions);
         OffsetReport report = new OffsetReport(subject.group(), subject.topic(), status);
         if (status != GroupStatus.KNOWN) {
@@ -255,7 +239,7 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
     }
 
     private static ResetTarget target(ProcessContext context, FlowFile flowFile) {
-        return switch (TARGETS.read(context, RESET_TO)) {
+        return switch (Choice.read(context, RESET_TO, Target.class)) {
             case EARLIEST -> new ResetTarget.Earliest();
             case LATEST -> new ResetTarget.Latest();
             case OFFSET -> new ResetTarget.Offset(Inputs.offset(OFFSET.getName(), evaluate(context, OFFSET, flowFile)));

@@ -10,12 +10,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.processors.support.BadInput;
+import nifi.kafka.actions.processors.support.Choice;
+import nifi.kafka.actions.processors.support.Inputs;
 import nifi.kafka.actions.reconcile.Evidence;
 import nifi.kafka.actions.reconcile.Question;
 import nifi.kafka.actions.reconcile.Report;
 import nifi.kafka.actions.service.Auditor;
-import nifi.kafka.actions.session.SessionException;
-import nifi.kafka.actions.session.Topics;
+import nifi.kafka.actions.service.settings.Descriptors;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.behavior.TriggerSerially;
@@ -43,7 +47,6 @@ import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.MalformedRecordException;
 import org.apache.nifi.serialization.RecordReader;
 import org.apache.nifi.serialization.RecordReaderFactory;
-import org.jspecify.annotations.Nullable;
 
 /** Shows that no event was lost, or says which were. */
 @Tags({"kafka", "reconcile", "audit", "loss", "completeness", "dead letter"})
@@ -90,25 +93,25 @@ import org.jspecify.annotations.Nullable;
         configuration = "Store kafka.event.id with each row. Have ExecuteSQLRecord select that column on a schedule,"
                 + " connect it here, and set Record Reader and Sink Field.")
 public class ReconcileEvents extends SessionProcessor implements VerifiableProcessor {
-    private enum Mode {
+
+    private enum Mode implements Choice {
+        @Shown(as = "Incremental", means = "Judges each event once, and keeps a checkpoint. Safe while the flow runs.")
         INCREMENTAL,
+        @Shown(
+                as = "Full Audit",
+                means =
+                        "Judges every event again, and keeps nothing. The sink's records must be up to date, so use them only while the flow is at rest.")
         FULL_AUDIT
     }
 
-    private static final Choice<Mode> MODES = new Choice<Mode>()
-            .offer(
-                    Mode.INCREMENTAL,
-                    "Incremental",
-                    "Judges each event once, and keeps a checkpoint. Safe while the flow runs.")
-            .offer(
-                    Mode.FULL_AUDIT,
-                    "Full Audit",
-                    "Judges every event again, and keeps nothing. The sink's records must be up to date, so use them only while the flow is at rest.");
-
-    private static final Choice<Evidence> CONTENTS = new Choice<Evidence>()
-            .offer(Evidence.EVENT_ID, "Event ID", "The value of kafka.event.id. Every event needs a record of its own.")
-            .offer(Evidence.KEY, "Key", "The Kafka key as text. One record speaks for all events with its key.")
-            .offer(Evidence.HEX_KEY, "Hex Key", "The Kafka key as hexadecimal digits.");
+    private enum Content implements Choice {
+        @Shown(as = "Event ID", means = "The value of kafka.event.id. Every event needs a record of its own.")
+        EVENT_ID,
+        @Shown(as = "Key", means = "The Kafka key as text. One record speaks for all events with its key.")
+        KEY,
+        @Shown(as = "Hex Key", means = "The Kafka key as hexadecimal digits.")
+        HEX_KEY
+    }
 
     static final PropertyDescriptor GROUP = perFlowFile("Consumer Group ID", Inputs::group)
             .description("The group whose work is checked.")
@@ -123,57 +126,47 @@ public class ReconcileEvents extends SessionProcessor implements VerifiableProce
                     "Where the flow parks events; several names are separated by commas. If unset, Topic with -dlt added.")
             .build();
     static final PropertyDescriptor MODE =
-            MODES.property("Mode").description("Which events a run judges.").build();
+            Choice.property("Mode", Mode.class, "Which events a run judges.").build();
 
-    static final PropertyDescriptor RECORD_READER = new PropertyDescriptor.Builder()
-            .name("Record Reader")
-            .description("Reads the sink's records from the incoming FlowFile, which must hold all of them from the"
-                    + " window's end on. If unset, the evidence is the tally and a FlowFile only starts a run.")
+    static final PropertyDescriptor RECORD_READER = Descriptors.optional(
+                    "Record Reader",
+                    "Reads the sink's records from the incoming FlowFile, which must hold all of them from the"
+                            + " window's end on. If unset, the evidence is the tally and a FlowFile only starts a run.")
             .identifiesControllerService(RecordReaderFactory.class)
             .build();
-    static final PropertyDescriptor SINK_FIELD = new PropertyDescriptor.Builder()
-            .name("Sink Field")
-            .description("The top-level field that names the event, in any letter case.")
-            .required(true)
+    static final PropertyDescriptor SINK_FIELD = Descriptors.required(
+                    "Sink Field", "The top-level field that names the event, in any letter case.")
             .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
             .dependsOn(RECORD_READER)
             .build();
-    static final PropertyDescriptor SINK_FIELD_CONTENT = CONTENTS.property("Sink Field Content")
-            .description("What Sink Field holds.")
+    static final PropertyDescriptor SINK_FIELD_CONTENT = Choice.property(
+                    "Sink Field Content", Content.class, "What Sink Field holds.")
             .dependsOn(RECORD_READER)
             .build();
-    static final PropertyDescriptor SINK_DELAY = new PropertyDescriptor.Builder()
-            .name("Sink Delay")
-            .description("How much older than their FlowFile the sink's records may be: the query's time, a replica's"
-                    + " lag and the difference between the nodes' clocks. An absent event is missing only if an earlier"
-                    + " run saw it committed at least this long before the FlowFile began.")
-            .required(true)
+    static final PropertyDescriptor SINK_DELAY = Descriptors.required(
+                    "Sink Delay",
+                    "How much older than their FlowFile the sink's records may be: the query's time, a replica's"
+                            + " lag and the difference between the nodes' clocks. An absent event is missing only if an earlier"
+                            + " run saw it committed at least this long before the FlowFile began.")
             .defaultValue("30 sec")
             .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
             .dependsOn(RECORD_READER)
-            .dependsOn(MODE, MODES.value(Mode.INCREMENTAL))
+            .dependsOn(MODE, Mode.INCREMENTAL)
             .build();
-    static final PropertyDescriptor CLEAR_MISMATCH = new PropertyDescriptor.Builder()
-            .name("Clear Mismatch")
-            .description("The mismatchId of the latest report, once its losses are dealt with. The next run clears"
-                    + " exactly those. The value may stay: it never clears a later loss.")
+    static final PropertyDescriptor CLEAR_MISMATCH = Descriptors.optional(
+                    "Clear Mismatch",
+                    "The mismatchId of the latest report, once its losses are dealt with. The next run clears"
+                            + " exactly those. The value may stay: it never clears a later loss.")
             .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
             .addValidator(Validator.VALID)
-            .dependsOn(MODE, MODES.value(Mode.INCREMENTAL))
+            .dependsOn(MODE, Mode.INCREMENTAL)
             .build();
 
-    static final Relationship BALANCED = new Relationship.Builder()
-            .name("balanced")
-            .description("The report: every event in the window is processed or parked.")
-            .build();
-    static final Relationship MISMATCH = new Relationship.Builder()
-            .name("mismatch")
-            .description("The report: events are removed, skipped or missing, or their fate is unknown.")
-            .build();
-    static final Relationship FAILURE = new Relationship.Builder()
-            .name("failure")
-            .description("There is no report; kafka.error says why.")
-            .build();
+    static final Relationship BALANCED =
+            relationship("balanced", "The report: every event in the window is processed or parked.");
+    static final Relationship MISMATCH =
+            relationship("mismatch", "The report: events are removed, skipped or missing, or their fate is unknown.");
+    static final Relationship FAILURE = relationship("failure", "There is no report; kafka.error says why.");
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -203,26 +196,17 @@ public class ReconcileEvents extends SessionProcessor implements VerifiableProce
 
     @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
-        FlowFile incoming = session.get();
-        if (incoming == null && context.hasNonLoopConnection()) {
-            return;
-        }
-        FlowFile flowFile = incoming == null ? session.create() : incoming;
-        try {
+        runFor(context, session, FAILURE, flowFile -> {
             Question question = question(context, flowFile);
             Optional<Report> report = question.evidence() == Evidence.TALLY
                     ? reconcile(context, question, Collections.emptyIterator())
-                    : reconcileWithSink(context, session, question, incoming);
+                    : reconcileWithSink(context, session, question, flowFile);
             if (report.isPresent()) {
                 publish(session, flowFile, new ReportFormat(question, report.get()));
             } else {
                 session.rollback();
             }
-        } catch (BadInput | SessionException failure) {
-            String reason = String.valueOf(failure.getMessage());
-            reportFailures(List.of(reason));
-            session.transfer(withError(session, flowFile, reason), FAILURE);
-        }
+        });
     }
 
     private static Question question(ProcessContext context, FlowFile flowFile) {
@@ -235,12 +219,15 @@ public class ReconcileEvents extends SessionProcessor implements VerifiableProce
                     + ", the topic to reconcile. Name the one where its events are parked.");
         }
         boolean hasSink = context.getProperty(RECORD_READER).isSet();
-        boolean incremental = MODES.read(context, MODE) == Mode.INCREMENTAL;
+        boolean incremental = Choice.read(context, MODE, Mode.class) == Mode.INCREMENTAL;
         return new Question(
                 Inputs.group(GROUP.getName(), evaluate(context, GROUP, flowFile)),
                 topic,
                 deadLetterTopics,
-                hasSink ? CONTENTS.read(context, SINK_FIELD_CONTENT) : Evidence.TALLY,
+                hasSink
+                        ? Evidence.valueOf(Choice.read(context, SINK_FIELD_CONTENT, Content.class)
+                                .name())
+                        : Evidence.TALLY,
                 hasSink && incremental
                         ? Optional.of(Instant.ofEpochMilli(flowFile.getLineageStartDate())
                                 .minus(context.getProperty(SINK_DELAY).asDuration()))
@@ -252,8 +239,8 @@ public class ReconcileEvents extends SessionProcessor implements VerifiableProce
     }
 
     private Optional<Report> reconcileWithSink(
-            ProcessContext context, ProcessSession session, Question question, @Nullable FlowFile records) {
-        if (records == null) {
+            ProcessContext context, ProcessSession session, Question question, FlowFile records) {
+        if (!context.hasNonLoopConnection()) {
             throw new BadInput("Record Reader is set, but no connection brings the sink's records. Connect a query of"
                     + " the sink, or unset Record Reader to reconcile with the tally.");
         }
@@ -285,8 +272,8 @@ public class ReconcileEvents extends SessionProcessor implements VerifiableProce
     }
 
     private Optional<Report> reconcile(ProcessContext context, Question question, Iterator<String> sink) {
-        Auditor auditor = service(context).auditor();
-        return MODES.read(context, MODE) == Mode.INCREMENTAL
+        Auditor auditor = new Auditor(kafka(context));
+        return Choice.read(context, MODE, Mode.class) == Mode.INCREMENTAL
                 ? auditor.reconcileNew(question, sink, context.getStateManager(), this::isScheduled)
                 : auditor.reconcileAll(question, sink, this::isScheduled);
     }

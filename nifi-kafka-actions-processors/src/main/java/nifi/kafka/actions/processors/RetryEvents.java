@@ -6,8 +6,14 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.Receipt;
-import nifi.kafka.actions.session.Request;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.processors.support.BadInput;
+import nifi.kafka.actions.processors.support.Inputs;
+import nifi.kafka.actions.processors.support.Receipts;
+import nifi.kafka.actions.processors.support.RequestBatch;
+import nifi.kafka.actions.service.settings.Descriptors;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.ReadsAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
@@ -51,45 +57,34 @@ public class RetryEvents extends SessionProcessor {
     private static final Validator BACKOFF =
             StandardValidators.createTimePeriodValidator(0, TimeUnit.MILLISECONDS, 7, TimeUnit.DAYS);
 
-    static final PropertyDescriptor MAX_ATTEMPTS = new PropertyDescriptor.Builder()
-            .name("Max Attempts")
-            .description(
+    static final PropertyDescriptor MAX_ATTEMPTS = Descriptors.required(
+                    "Max Attempts",
                     "How often an event may fail, the first attempt included, before it goes to exhausted. Redeliveries after a timeout do not count.")
-            .required(true)
             .defaultValue("5")
             .addValidator(Inputs.validator(Inputs::positive))
             .build();
 
-    static final PropertyDescriptor INITIAL_BACKOFF = new PropertyDescriptor.Builder()
-            .name("Initial Backoff")
-            .description("The wait after the first failure. It doubles with each further one, up to Max Backoff.")
-            .required(true)
+    static final PropertyDescriptor INITIAL_BACKOFF = Descriptors.required(
+                    "Initial Backoff",
+                    "The wait after the first failure. It doubles with each further one, up to Max Backoff.")
             .defaultValue("1 sec")
             .addValidator(BACKOFF)
             .build();
 
-    static final PropertyDescriptor MAX_BACKOFF = new PropertyDescriptor.Builder()
-            .name("Max Backoff")
-            .description("The longest wait between two attempts.")
-            .required(true)
+    static final PropertyDescriptor MAX_BACKOFF = Descriptors.required(
+                    "Max Backoff", "The longest wait between two attempts.")
             .defaultValue("1 min")
             .addValidator(BACKOFF)
             .build();
 
-    static final Relationship SCHEDULED = new Relationship.Builder()
-            .name("scheduled")
-            .description(
-                    "The events will come again from ConsumeEvents. This FlowFile has served its purpose: auto-terminate it.")
-            .build();
-    static final Relationship EXHAUSTED = new Relationship.Builder()
-            .name("exhausted")
-            .description("The last attempt has failed. The events are still open: connect this to DeadLetterEvents.")
-            .build();
-    static final Relationship FAILURE = new Relationship.Builder()
-            .name("failure")
-            .description(
-                    "No retry could be scheduled, as for a FlowFile without a receipt. Open events come again after Redelivery Timeout.")
-            .build();
+    static final Relationship SCHEDULED = relationship(
+            "scheduled",
+            "The events will come again from ConsumeEvents. This FlowFile has served its purpose: auto-terminate it.");
+    static final Relationship EXHAUSTED = relationship(
+            "exhausted", "The last attempt has failed. The events are still open: connect this to DeadLetterEvents.");
+    static final Relationship FAILURE = relationship(
+            "failure",
+            "No retry could be scheduled, as for a FlowFile without a receipt. Open events come again after Redelivery Timeout.");
 
     private static final int MAX_FLOWFILES = 1_000;
 
@@ -124,7 +119,7 @@ public class RetryEvents extends SessionProcessor {
                 MAX_ATTEMPTS.getName(), context.getProperty(MAX_ATTEMPTS).getValue());
         long initial = context.getProperty(INITIAL_BACKOFF).asDuration().toMillis();
         long max = context.getProperty(MAX_BACKOFF).asDuration().toMillis();
-        Answers answers = new Answers();
+        RequestBatch answers = new RequestBatch();
         for (FlowFile flowFile : session.get(MAX_FLOWFILES)) {
             try {
                 List<Receipt> receipts = Receipts.requireAny(Receipts.of(flowFile));
@@ -148,7 +143,7 @@ public class RetryEvents extends SessionProcessor {
             }
         }
         List<String> failures = new ArrayList<>();
-        for (Answers.Answer answer : answers.submit(service(context), this::isScheduled)) {
+        for (RequestBatch.Answer answer : answers.submit(kafka(context), this::isScheduled)) {
             switch (answer.outcome().status()) {
                 case UNDECIDED -> session.transfer(answer.flowFile());
                 case DONE, PENDING -> {

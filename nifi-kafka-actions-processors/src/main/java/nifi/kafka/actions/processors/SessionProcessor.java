@@ -1,25 +1,32 @@
 package nifi.kafka.actions.processors;
 
-import java.util.LinkedHashMap;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.processors.support.BadInput;
+import nifi.kafka.actions.processors.support.Inputs;
 import nifi.kafka.actions.service.KafkaSessionService;
+import nifi.kafka.actions.service.settings.Descriptors;
+import nifi.kafka.actions.session.KafkaSession;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.AbstractProcessor;
+import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
 /** What all these processors share: the service, and the way that they report failures. */
 public abstract class SessionProcessor extends AbstractProcessor {
-    static final PropertyDescriptor KAFKA_SESSION = new PropertyDescriptor.Builder()
-            .name("Kafka Session")
-            .description("The service that owns the consumer. All processors of one flow must use the same one.")
+    static final PropertyDescriptor KAFKA_SESSION = Descriptors.required(
+                    "Kafka Session",
+                    "The service that owns the consumer. All processors of one flow must use the same one.")
             .identifiesControllerService(KafkaSessionService.class)
-            .required(true)
             .build();
 
     /** NiFi shows no more than this many bulletins of one component. */
@@ -27,8 +34,32 @@ public abstract class SessionProcessor extends AbstractProcessor {
 
     SessionProcessor() {}
 
+    static Relationship relationship(String name, String description) {
+        return new Relationship.Builder().name(name).description(description).build();
+    }
+
     static KafkaSessionService service(PropertyContext context) {
         return context.getProperty(KAFKA_SESSION).asControllerService(KafkaSessionService.class);
+    }
+
+    static KafkaSession kafka(PropertyContext context) {
+        return service(context).session();
+    }
+
+    /** Runs for the incoming FlowFile or, with no incoming connection, for a new one. Bad input sends it to failure. */
+    void runFor(ProcessContext context, ProcessSession session, Relationship failure, Consumer<FlowFile> work) {
+        FlowFile incoming = session.get();
+        if (incoming == null && context.hasNonLoopConnection()) {
+            return;
+        }
+        FlowFile flowFile = incoming == null ? session.create() : incoming;
+        try {
+            work.accept(flowFile);
+        } catch (BadInput | SessionException refused) {
+            String reason = String.valueOf(refused.getMessage());
+            reportFailures(List.of(reason));
+            session.transfer(withError(session, flowFile, reason), failure);
+        }
     }
 
     /** The property's value for a FlowFile, or for none. A faulty expression is that FlowFile's fault alone. */
@@ -64,16 +95,9 @@ public abstract class SessionProcessor extends AbstractProcessor {
 
     /** Raises one bulletin for each distinct reason, with the number of FlowFiles that it concerns. */
     void reportFailures(List<String> reasons) {
-        reasons.stream()
-                .collect(Collectors.groupingBy(reason -> reason, LinkedHashMap::new, Collectors.counting()))
-                .entrySet()
-                .stream()
-                .limit(MAX_BULLETINS)
-                .forEach(entry -> getLogger()
-                        .error(
-                                "{} of {} FlowFiles routed to failure: {}",
-                                entry.getValue(),
-                                reasons.size(),
-                                entry.getKey()));
+        for (String reason : reasons.stream().distinct().limit(MAX_BULLETINS).toList()) {
+            int count = Collections.frequency(reasons, reason);
+            getLogger().error("{} of {} FlowFiles routed to failure: {}", count, reasons.size(), reason);
+        }
     }
 }

@@ -7,36 +7,37 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import nifi.kafka.actions.api.DeadLetterHeaders;
+import nifi.kafka.actions.api.DeadLetterOrigin;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.Range;
-import nifi.kafka.actions.session.Cluster;
-import nifi.kafka.actions.session.DeadLetterHeaders;
-import nifi.kafka.actions.session.DeadLetterOrigin;
-import nifi.kafka.actions.session.Event;
-import nifi.kafka.actions.session.Survey;
+import org.apache.kafka.common.TopicPartition;
 
 /** Finds the group's dead letters for the partitions' audits, and notices those that have been deleted. */
 final class DeadLetterAudit {
-    private final Logs logs;
+    private final AuditClient client;
     private final Question question;
-    private final Cluster.Topic source;
+    private final Topic source;
     /** New letters of events that have been judged. */
     private final List<DeadLetterOrigin> late = new ArrayList<>();
 
     private final List<PartitionAudit> partitions;
-    private final Unplaced unplaced;
+    private final TopicLosses unplaced;
     private final Map<String, Progress.DeadLetterLog> known;
     private final List<Log> open = new ArrayList<>();
     private long explainedLetters;
 
     DeadLetterAudit(
-            Logs logs,
+            AuditClient client,
             Question question,
-            Cluster.Topic source,
+            Topic source,
             Progress saved,
             List<PartitionAudit> partitions,
-            Unplaced unplaced) {
-        this.logs = logs;
+            TopicLosses unplaced) {
+        this.client = client;
         this.question = question;
         this.partitions = partitions;
         this.unplaced = unplaced;
@@ -46,10 +47,10 @@ final class DeadLetterAudit {
 
     /** Call it after the positions were read: a letter is written before its event is committed. */
     void read() {
-        Map<String, Cluster.Topic> topics = logs.survey().describe(question.deadLetterTopics());
+        Map<String, Topic> topics = client.brokers().describe(question.deadLetterTopics());
         known.entrySet().removeIf(entry -> {
             String name = entry.getKey().substring(0, entry.getKey().indexOf('/'));
-            Cluster.Topic topic = topics.get(name);
+            Topic topic = topics.get(name);
             boolean isGone = question.deadLetterTopics().contains(name)
                     && (topic == null || !topic.hasId(entry.getValue().topicId()));
             if (isGone) {
@@ -61,15 +62,17 @@ final class DeadLetterAudit {
             }
             return isGone;
         });
-        for (Cluster.Topic topic : topics.values()) {
-            logs.survey().latest(topic).forEach((partition, end) -> open.add(new Log(topic, partition, end)));
+        for (Topic topic : topics.values()) {
+            client.brokers()
+                    .latest(topic.partitions())
+                    .forEach((partition, end) -> open.add(new Log(topic, partition, end)));
         }
         // All old letters come first, so that a new one is known for a duplicate in whichever partition it lies.
         open.forEach(Log::readPending);
         open.forEach(Log::readNew);
         late.forEach(letter -> partitions.get(letter.partition()).newLetter(letter));
-        for (Cluster.Topic topic : topics.values()) {
-            Map<Survey.Log, Long> starts = logs.survey().earliest(topic);
+        for (Topic topic : topics.values()) {
+            Map<TopicPartition, Long> starts = client.brokers().earliest(topic.partitions());
             open.stream()
                     .filter(log -> starts.containsKey(log.partition))
                     .forEach(log -> log.checkStart(starts.getOrDefault(log.partition, 0L)));
@@ -107,7 +110,7 @@ final class DeadLetterAudit {
         return partitions.stream().mapToLong(PartitionAudit::owedLetters).sum();
     }
 
-    private static String key(Survey.Log partition) {
+    private static String key(TopicPartition partition) {
         return partition.topic() + "/" + partition.partition();
     }
 
@@ -127,14 +130,14 @@ final class DeadLetterAudit {
     /** One partition of a dead-letter topic. */
     private final class Log {
         private final String topicId;
-        private final Survey.Log partition;
+        private final TopicPartition partition;
         private final long seenBefore;
         private final long end;
         private final Map<Integer, Long> held;
         private final List<Progress.Letter> oldest;
         private long pendingFrom;
 
-        Log(Cluster.Topic topic, Survey.Log partition, long end) {
+        Log(Topic topic, TopicPartition partition, long end) {
             Progress.DeadLetterLog saved = known.getOrDefault(
                     key(partition), new Progress.DeadLetterLog(topic.id(), 0, 0, Map.of(), List.of()));
             this.partition = partition;
@@ -154,19 +157,18 @@ final class DeadLetterAudit {
         }
 
         void readNew() {
-            logs.readAll(
-                    partition,
-                    seenBefore,
-                    end,
-                    event -> origin(event).ifPresent(origin -> {
-                        PartitionAudit audit = partitions.get(origin.partition());
-                        if (audit.isPending(origin.offset())) {
-                            audit.newLetter(origin);
-                        } else {
-                            late.add(origin);
-                        }
-                        hold(new Progress.Letter(event.offset(), origin.partition(), origin.offset()));
-                    }));
+            client.readAll(
+                    partition, seenBefore, end, event -> origin(event).ifPresent(origin -> count(event, origin)));
+        }
+
+        private void count(Event event, DeadLetterOrigin origin) {
+            PartitionAudit audit = partitions.get(origin.partition());
+            if (audit.isPending(origin.offset())) {
+                audit.newLetter(origin);
+            } else {
+                late.add(origin);
+            }
+            hold(new Progress.Letter(event.offset(), origin.partition(), origin.offset()));
         }
 
         void checkStart(long start) {
@@ -194,13 +196,10 @@ final class DeadLetterAudit {
         }
 
         void passJudged() {
-            pendingFrom = logs.read(
-                    partition,
-                    pendingFrom,
-                    end,
-                    event -> letter(event)
-                            .filter(it -> partitions.get(it.partition()).isPending(it.offset()))
-                            .isEmpty());
+            Predicate<Progress.Letter> isJudged =
+                    it -> !partitions.get(it.partition()).isPending(it.offset());
+            pendingFrom = client.read(
+                    partition, pendingFrom, end, event -> letter(event).stream().allMatch(isJudged));
         }
 
         Progress.DeadLetterLog progress() {
@@ -215,7 +214,7 @@ final class DeadLetterAudit {
         }
 
         private void letters(long from, long until, Consumer<Progress.Letter> visitor) {
-            logs.readAll(partition, from, until, event -> letter(event).ifPresent(visitor));
+            client.readAll(partition, from, until, event -> letter(event).ifPresent(visitor));
         }
 
         private Optional<Progress.Letter> letter(Event event) {

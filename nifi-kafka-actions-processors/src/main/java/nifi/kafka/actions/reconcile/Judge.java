@@ -1,23 +1,29 @@
 package nifi.kafka.actions.reconcile;
 
+import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.ledger.Range;
-import nifi.kafka.actions.session.Event;
 
 /** Decides what became of each event of one partition, and enters it in the account. */
 final class Judge {
-    private final Trail trail;
+    private final PartitionSnapshot snapshot;
     private final Evidence evidence;
-    private final Witness witness;
+    private final SinkEvidence sink;
     private final Account account;
     private final OffsetSet parked;
 
     /** The sink's snapshot was taken after everything below this offset was committed. */
     private final long provenUntil;
 
-    Judge(Trail trail, Evidence evidence, Witness witness, Account account, OffsetSet parked, long provenUntil) {
-        this.trail = trail;
+    Judge(
+            PartitionSnapshot snapshot,
+            Evidence evidence,
+            SinkEvidence sink,
+            Account account,
+            OffsetSet parked,
+            long provenUntil) {
+        this.snapshot = snapshot;
         this.evidence = evidence;
-        this.witness = witness;
+        this.sink = sink;
         this.account = account;
         this.parked = parked;
         this.provenUntil = provenUntil;
@@ -29,19 +35,19 @@ final class Judge {
      * @param byTally what the event is if nothing but the tally speaks of it: processed, skipped or unknown
      */
     boolean judge(Event event, Figure byTally) {
-        Witness.Word word = witness.about(trail, event);
+        SinkEvidence.Word word = sink.about(snapshot, event);
         boolean isParked = parked.contains(event.offset());
         Figure verdict = verdict(word, isParked, byTally);
         if (verdict == Figure.MISSING && event.offset() >= provenUntil) {
             return false;
         }
-        if (verdict == Figure.MISSING && trail.mayHaveSkipped(event.offset())) {
+        if (verdict == Figure.MISSING && snapshot.mayHaveSkipped(event.offset())) {
             // With keys as the evidence, the tally's count of skipped events is in the account already.
             verdict = evidence == Evidence.EVENT_ID
                     ? Figure.SKIPPED
                     : account.lists(Figure.SKIPPED, event.offset()) ? Figure.PROCESSED : verdict;
         }
-        if (verdict == Figure.PROCESSED && evidence == Evidence.TALLY && trail.isUndivided(event.offset())) {
+        if (verdict == Figure.PROCESSED && evidence == Evidence.TALLY && snapshot.isUndivided(event.offset())) {
             account.add(Figure.UNVERIFIED, 1);
         }
         account.add(Figure.SOURCE, 1);
@@ -50,7 +56,7 @@ final class Judge {
         } else {
             account.add(verdict, 1);
         }
-        if (word == Witness.Word.STORED_TWICE || (word == Witness.Word.STORED && isParked)) {
+        if (word == SinkEvidence.Word.STORED_TWICE || (word == SinkEvidence.Word.STORED && isParked)) {
             account.add(Figure.DUPLICATED, 1);
         }
         return true;
@@ -63,7 +69,7 @@ final class Judge {
         }
         Range hole = new Range(from, until);
         long letters = parked.within(hole).count();
-        long stored = witness.storedWithin(trail, hole)
+        long stored = sink.storedWithin(snapshot, hole)
                 .filter(offset -> !parked.contains(offset))
                 .count();
         account.add(Figure.DEAD_LETTERED, letters);
@@ -93,8 +99,8 @@ final class Judge {
         }
     }
 
-    private static Figure verdict(Witness.Word word, boolean isParked, Figure byTally) {
-        if (word == Witness.Word.STORED || word == Witness.Word.STORED_TWICE) {
+    private static Figure verdict(SinkEvidence.Word word, boolean isParked, Figure byTally) {
+        if (word == SinkEvidence.Word.STORED || word == SinkEvidence.Word.STORED_TWICE) {
             return Figure.PROCESSED;
         }
         if (isParked) {

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import nifi.kafka.actions.api.DeadLetterOrigin;
 import nifi.kafka.actions.ledger.Checkpoint;
-import nifi.kafka.actions.session.DeadLetterOrigin;
 
 /** Holds the dead letters that were found for one partition against the number that the group's tallies give. */
 final class LetterCount {

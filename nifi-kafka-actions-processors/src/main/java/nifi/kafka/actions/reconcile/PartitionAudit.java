@@ -5,25 +5,23 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import nifi.kafka.actions.api.DeadLetterOrigin;
+import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.ledger.Checkpoint;
-import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Ranges;
 import nifi.kafka.actions.ledger.Tally;
-import nifi.kafka.actions.session.DeadLetterOrigin;
-import nifi.kafka.actions.session.Event;
 import org.jspecify.annotations.Nullable;
 
 /** Moves one partition's window up to the group's position, through the stretches and the gaps between them. */
 final class PartitionAudit {
     final Account account;
 
-    private final Logs logs;
-    private final Trail trail;
+    private final AuditClient client;
+    private final PartitionSnapshot snapshot;
     private final OffsetSet parked = new OffsetSet();
     private final List<Progress.Stretch> stretches = new ArrayList<>();
     private final Map<String, Long> removed = new HashMap<>();
@@ -40,37 +38,31 @@ final class PartitionAudit {
     private boolean awaitsEvidence;
     private long newEvents;
 
-    PartitionAudit(Logs logs, Trail trail, Question question, Witness witness, Progress.@Nullable Partition saved) {
-        this.logs = logs;
-        this.trail = trail;
-        Progress.Partition start = Objects.requireNonNullElseGet(
-                saved,
-                () -> new Progress.Partition(
-                        trail.origin(),
-                        trail.origin(),
-                        Ledger.NO_LEADER_EPOCH,
-                        null,
-                        null,
-                        Map.of(),
-                        Map.of(),
-                        Map.of(),
-                        Balance.EMPTY));
+    PartitionAudit(
+            AuditClient client,
+            PartitionSnapshot snapshot,
+            Question question,
+            SinkEvidence sink,
+            Progress.@Nullable Partition saved) {
+        this.client = client;
+        this.snapshot = snapshot;
+        Progress.Partition start = saved == null ? Progress.Partition.startingAt(snapshot.origin()) : saved;
         account = new Account(start.balance());
         // A window that is still empty follows a rewind to before its start.
         boolean isEmpty = start.until() == start.from();
-        from = isEmpty ? Math.min(start.from(), trail.origin()) : start.from();
+        from = isEmpty ? Math.min(start.from(), snapshot.origin()) : start.from();
         until = isEmpty ? from : start.until();
         leaderEpoch = start.leaderEpoch();
         count = start.count();
         removed.putAll(start.removed());
         skipped.putAll(start.skipped());
-        letters = new LetterCount(trail.checkpoints(), start.parked());
+        letters = new LetterCount(snapshot.checkpoints(), start.parked());
         evidence = question.evidence();
-        trail.checkpoints().forEach(checkpoint -> stretches.add(Trail.stretch(checkpoint)));
+        snapshot.checkpoints().forEach(checkpoint -> stretches.add(PartitionSnapshot.stretch(checkpoint)));
 
         // After a rewind, what lay below the position that was seen is open again.
         Optional<Progress.Sighting> seen =
-                Optional.ofNullable(start.sighting()).filter(it -> it.position() <= trail.position());
+                Optional.ofNullable(start.sighting()).filter(it -> it.position() <= snapshot.position());
         sighting = seen.orElse(null);
         seen.map(Progress.Sighting::stretch).ifPresent(stretches::add);
         long provenUntil = question.completeAt()
@@ -78,7 +70,7 @@ final class PartitionAudit {
                         .map(Progress.Sighting::position)
                         .orElse(0L))
                 .orElse(Long.MAX_VALUE);
-        judge = new Judge(trail, question.evidence(), witness, account, parked, provenUntil);
+        judge = new Judge(snapshot, question.evidence(), sink, account, parked, provenUntil);
     }
 
     /** Enters what the group itself has counted as removed or skipped since the last run. */
@@ -162,12 +154,9 @@ final class PartitionAudit {
     /** Remembers the position, unless an earlier one still waits for a snapshot that is later than it. */
     void sight(long millis) {
         if (sighting == null || sighting.position() <= until) {
-            sighting = hasUnjudged()
-                    ? new Progress.Sighting(
-                            millis,
-                            trail.limit(),
-                            trail.current().map(Trail::stretch).orElse(null))
-                    : null;
+            Progress.Stretch stretch =
+                    snapshot.current().map(PartitionSnapshot::stretch).orElse(null);
+            sighting = hasUnjudged() ? new Progress.Sighting(millis, snapshot.limit(), stretch) : null;
         }
     }
 
@@ -177,18 +166,9 @@ final class PartitionAudit {
 
     /** Nothing until the group has met the partition, since only then is it known where the window starts. */
     Optional<Progress.Partition> progress() {
-        return trail.hasBegun() || until > from
-                ? Optional.of(new Progress.Partition(
-                        from,
-                        until,
-                        leaderEpoch,
-                        count,
-                        sighting,
-                        Map.copyOf(removed),
-                        Map.copyOf(skipped),
-                        letters.progress(),
-                        account.balance()))
-                : Optional.empty();
+        var progress = new Progress.Partition(
+                from, until, leaderEpoch, count, sighting, removed, skipped, letters.progress(), account.balance());
+        return snapshot.hasBegun() || until > from ? Optional.of(progress) : Optional.empty();
     }
 
     /** The balance, with what lies above the window as it is now. At most so many events are read for that. */
@@ -196,36 +176,32 @@ final class PartitionAudit {
         Account now = accountWithOwedLetters();
         // Skipped and parked events are taken from the processed at once, even if the window has not reached them.
         now.add(Figure.PROCESSED, Math.max(0, -now.count(Figure.PROCESSED)));
-        Ranges marks = trail.marks();
-        long open = Math.max(until, trail.position());
-        if (open < trail.earliest()) {
+        Ranges marks = snapshot.marks();
+        long open = Math.max(until, snapshot.position());
+        if (open < snapshot.earliest()) {
             // Not kept: ConsumeEvents tallies these when it gets there, unless the flow still finishes them.
-            marks.missingFrom(new Range(open, trail.earliest()))
+            marks.missingFrom(new Range(open, snapshot.earliest()))
                     .forEach(range -> now.lose(Figure.REMOVED, range.size(), range));
         }
-        long polledUntil = trail.current().map(it -> it.horizon().next()).orElse(0L);
+        long polledUntil = snapshot.current().map(it -> it.horizon().next()).orElse(0L);
         AtomicInteger budget = new AtomicInteger(maxEvents);
-        long reached = logs.read(trail.partition(), Math.min(until, trail.position()), trail.end(), event -> {
-            if (budget.getAndDecrement() == 0) {
-                return false;
-            }
-            if (event.offset() < trail.position()) {
-                now.add(Figure.UNCONFIRMED, 1);
-            } else if (marks.contains(event.offset())) {
-                now.add(Figure.DONE_AHEAD, 1);
-            } else {
-                now.add(event.offset() < polledUntil ? Figure.IN_FLIGHT : Figure.UNREAD, 1);
-            }
-            return true;
-        });
-        return new Report.Partition(
-                trail.partition().partition(),
-                from,
-                until,
-                trail.position(),
-                trail.end(),
-                reached == trail.end(),
-                now.balance());
+        long reached =
+                client.read(snapshot.partition(), Math.min(until, snapshot.position()), snapshot.end(), event -> {
+                    if (budget.getAndDecrement() == 0) {
+                        return false;
+                    }
+                    if (event.offset() < snapshot.position()) {
+                        now.add(Figure.UNCONFIRMED, 1);
+                    } else if (marks.contains(event.offset())) {
+                        now.add(Figure.DONE_AHEAD, 1);
+                    } else {
+                        now.add(event.offset() < polledUntil ? Figure.IN_FLIGHT : Figure.UNREAD, 1);
+                    }
+                    return true;
+                });
+        int number = snapshot.partition().partition();
+        long end = snapshot.end();
+        return new Report.Partition(number, from, until, snapshot.position(), end, reached == end, now.balance());
     }
 
     private void enterOwedLetters(Account into) {
@@ -243,8 +219,8 @@ final class PartitionAudit {
         Map<String, Long> before = Map.copyOf(entered);
         entered.clear();
         long more = 0;
-        for (Checkpoint checkpoint : trail.checkpoints()) {
-            String stretch = Trail.stretch(checkpoint).id();
+        for (Checkpoint checkpoint : snapshot.checkpoints()) {
+            String stretch = PartitionSnapshot.stretch(checkpoint).id();
             Tally.Loss tallied = kind.apply(checkpoint.tally());
             long known = before.getOrDefault(stretch, 0L);
             Range latest = tallied.latest();
@@ -260,7 +236,7 @@ final class PartitionAudit {
     }
 
     private boolean hasUnjudged() {
-        return until < trail.limit();
+        return until < snapshot.limit();
     }
 
     private boolean isCounting(Progress.Stretch stretch) {
@@ -268,14 +244,11 @@ final class PartitionAudit {
     }
 
     private Progress.Count follow(Progress.Stretch stretch, Progress.Count sofar, int maxEvents) {
-        Walk walk = new Walk(Figure.PROCESSED, Math.min(stretch.position(), trail.limit()), maxEvents);
-        Progress.Count ours = new Progress.Count(
-                stretch.id(),
-                sofar.agreedAt(),
-                until,
-                sofar.events() + walk.events,
-                sofar.witnessed() + walk.witnessed,
-                sofar.cut() || walk.cut().isPresent());
+        Walk walk = new Walk(Figure.PROCESSED, Math.min(stretch.position(), snapshot.limit()), maxEvents);
+        long events = sofar.events() + walk.events;
+        boolean cut = sofar.cut() || walk.cut().isPresent();
+        var ours = new Progress.Count(
+                stretch.id(), sofar.agreedAt(), until, events, sofar.witnessed() + walk.witnessed, cut);
         if (until < stretch.position()) {
             return ours;
         }
@@ -286,7 +259,7 @@ final class PartitionAudit {
     /** Counts the part of a stretch that lies inside the window already, as after a rewind. */
     private Progress.Count catchUp(Progress.Count sofar, int maxEvents) {
         AtomicInteger events = new AtomicInteger();
-        long reached = logs.read(trail.partition(), sofar.at(), until, event -> {
+        long reached = client.read(snapshot.partition(), sofar.at(), until, event -> {
             if (event.offset() >= from && event.leaderEpoch() > leaderEpoch) {
                 // The log was truncated and has grown again: from here on, these are not the events that were judged.
                 until = event.offset();
@@ -298,13 +271,8 @@ final class PartitionAudit {
             events.incrementAndGet();
             return true;
         });
-        return new Progress.Count(
-                sofar.stretch(),
-                sofar.agreedAt(),
-                reached,
-                sofar.events() + events.get(),
-                sofar.witnessed(),
-                sofar.cut());
+        long counted = sofar.events() + events.get();
+        return new Progress.Count(sofar.stretch(), sofar.agreedAt(), reached, counted, sofar.witnessed(), sofar.cut());
     }
 
     /** No stretch covers these offsets. They were skipped if it is known where the group stopped before them. */
@@ -312,7 +280,7 @@ final class PartitionAudit {
         long gapEnd = stretches.stream()
                 .mapToLong(Progress.Stretch::start)
                 .filter(start -> start > until)
-                .reduce(trail.limit(), Math::min);
+                .reduce(snapshot.limit(), Math::min);
         boolean stopIsKnown = stretches.stream().anyMatch(stretch -> stretch.position() <= until);
         new Walk(stopIsKnown ? Figure.SKIPPED : Figure.UNKNOWN, gapEnd, maxEvents)
                 .cut()
@@ -327,8 +295,8 @@ final class PartitionAudit {
         private long witnessed;
 
         Walk(Figure byTally, long target, int maxEvents) {
-            long reached =
-                    logs.read(trail.partition(), start, target, event -> events < maxEvents && take(event, byTally));
+            long reached = client.read(
+                    snapshot.partition(), start, target, event -> events < maxEvents && take(event, byTally));
             witnessed += judge.judgeHole(until, reached);
             until = reached;
             newEvents += events;
@@ -337,7 +305,7 @@ final class PartitionAudit {
         /** The offsets at the start that retention had taken. Asked after the read, so that none can go unnoticed. */
         Optional<Range> cut() {
             long hole = Math.min(firstFound, until);
-            long gone = hole > start ? Math.min(hole, logs.survey().earliest(trail.partition())) : start;
+            long gone = hole > start ? Math.min(hole, client.earliest(snapshot.partition())) : start;
             return gone > start ? Optional.of(new Range(start, gone)) : Optional.empty();
         }
 

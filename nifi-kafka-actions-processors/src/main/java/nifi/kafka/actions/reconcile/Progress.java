@@ -3,6 +3,7 @@ package nifi.kafka.actions.reconcile;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import nifi.kafka.actions.ledger.Ledger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +40,14 @@ public record Progress(
             Balance balance) {
         /** Version 1 has no {@code skipped} and no {@code parked}. */
         public Partition {
-            skipped = Objects.requireNonNullElse(skipped, Map.of());
+            removed = Map.copyOf(removed);
+            skipped = skipped == null ? Map.of() : Map.copyOf(skipped);
             parked = Objects.requireNonNullElse(parked, Map.of());
+        }
+
+        static Partition startingAt(long at) {
+            return new Partition(
+                    at, at, Ledger.NO_LEADER_EPOCH, null, null, Map.of(), Map.of(), Map.of(), Balance.EMPTY);
         }
     }
 

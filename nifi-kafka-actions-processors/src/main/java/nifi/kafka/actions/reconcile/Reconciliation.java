@@ -13,10 +13,12 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import nifi.kafka.actions.session.Cluster;
-import nifi.kafka.actions.session.History;
-import nifi.kafka.actions.session.SessionException;
-import nifi.kafka.actions.session.Survey;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.kafka.Brokers;
+import nifi.kafka.actions.kafka.KafkaErrors;
+import nifi.kafka.actions.kafka.Topic;
+import nifi.kafka.actions.state.History;
+import org.apache.kafka.common.KafkaException;
 
 /** One run: from a checkpoint, in bounded steps, to a report. */
 public final class Reconciliation {
@@ -48,34 +50,35 @@ public final class Reconciliation {
 
     private final String topicId;
     private final List<PartitionAudit> partitions = new ArrayList<>();
-    private final Unplaced unplaced;
+    private final TopicLosses unplaced;
     private final DeadLetterAudit deadLetters;
     private final long startedMillis;
 
-    private Reconciliation(Logs logs, History history, Question question, Iterator<String> sink, Store store) {
-        Cluster.Topic topic = logs.survey().describe(question.topic());
+    private Reconciliation(AuditClient client, History history, Question question, Iterator<String> sink, Store store) {
+        Topic topic = client.brokers().describe(question.topic());
         topicId = topic.id();
         Optional<Progress> loaded = store.load();
-        List<Trail> trails = Trail.of(logs.survey(), history, question.group(), topic);
+        List<PartitionSnapshot> snapshots = PartitionSnapshot.of(client.brokers(), history, question.group(), topic);
         startedMillis = System.currentTimeMillis();
-        if (loaded.isEmpty() && trails.stream().noneMatch(Trail::hasBegun)) {
+        if (loaded.isEmpty() && snapshots.stream().noneMatch(PartitionSnapshot::hasBegun)) {
             throw new SessionException("Group " + question.group() + " has no offset in topic " + topic.name()
                     + ", so there is nothing to reconcile. Check Consumer Group ID and Topic.");
         }
-        Witness witness = switch (question.evidence()) {
-            case TALLY -> (trail, event) -> Witness.Word.NONE;
+        SinkEvidence evidence = switch (question.evidence()) {
+            case TALLY -> (snapshot, event) -> SinkEvidence.Word.NONE;
             case EVENT_ID -> new SinkIds(topic, sink);
-            case KEY -> new SinkKeys(logs, sink, false);
-            case HEX_KEY -> new SinkKeys(logs, sink, true);
+            case KEY -> new SinkKeys(client, sink, false);
+            case HEX_KEY -> new SinkKeys(client, sink, true);
         };
         Progress saved = loaded.map(progress -> topic.hasId(progress.topicId()) ? progress : recreated(progress, topic))
                 .orElseGet(() -> new Progress(topic.id(), Map.of(), Map.of(), Balance.EMPTY, List.of()));
-        for (Trail trail : trails) {
-            Progress.Partition known = saved.partitions().get(trail.partition().partition());
-            partitions.add(new PartitionAudit(logs, trail, question, witness, known));
+        for (PartitionSnapshot snapshot : snapshots) {
+            Progress.Partition known =
+                    saved.partitions().get(snapshot.partition().partition());
+            partitions.add(new PartitionAudit(client, snapshot, question, evidence, known));
         }
-        unplaced = new Unplaced(saved);
-        deadLetters = new DeadLetterAudit(logs, question, topic, saved, partitions, unplaced);
+        unplaced = new TopicLosses(saved);
+        deadLetters = new DeadLetterAudit(client, question, topic, saved, partitions, unplaced);
     }
 
     /**
@@ -85,25 +88,28 @@ public final class Reconciliation {
      * @return nothing if {@code keepGoing} ended the run, whose finished steps are kept
      */
     public static Optional<Report> run(
-            Survey survey,
+            Brokers brokers,
             History history,
             Question question,
             Iterator<String> sink,
             Store store,
             BooleanSupplier keepGoing) {
         try {
-            Reconciliation run = new Reconciliation(new Logs(survey, keepGoing), history, question, sink, store);
+            Reconciliation run =
+                    new Reconciliation(new AuditClient(brokers, keepGoing), history, question, sink, store);
             question.mismatchToClear().ifPresent(run::clear);
             run.advance(store);
             return Optional.of(run.report());
         } catch (CancellationException stopped) {
             return Optional.empty();
+        } catch (KafkaException failure) {
+            throw new SessionException(KafkaErrors.explain(failure), failure);
         }
     }
 
     /** A recreated topic starts anew, but for the losses on record. */
-    private static Progress recreated(Progress old, Cluster.Topic topic) {
-        Unplaced carried = new Unplaced(old);
+    private static Progress recreated(Progress old, Topic topic) {
+        TopicLosses carried = new TopicLosses(old);
         for (Progress.Partition partition : old.partitions().values()) {
             partition.balance().counts().forEach((figure, count) -> {
                 if (figure.isLoss() || figure == Figure.CLEARED) {

@@ -8,30 +8,30 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import nifi.kafka.actions.api.DeadLetterHeaders;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.TopicIds;
-import nifi.kafka.actions.session.Cluster;
-import nifi.kafka.actions.session.DeadLetterHeaders;
-import nifi.kafka.actions.session.Event;
-import nifi.kafka.actions.session.SessionException;
 import org.jspecify.annotations.Nullable;
 
 /** The event ids in a sink. */
-final class SinkIds implements Witness {
+final class SinkIds implements SinkEvidence {
     private record Log(String topicId, int partition) {}
 
     private record Offsets(OffsetSet stored, OffsetSet repeated) {}
 
-    private final Cluster.Topic topic;
-    private final Map<Integer, List<String>> topicIds = new HashMap<>();
+    private final Topic topic;
+
     /** The ids that hold a time, which alone tells them from those of a recreated topic. */
     private @Nullable KeySet timed;
 
     private final Map<Log, Map<Integer, Offsets>> byLeaderEpoch = new HashMap<>();
 
     /** Passes over values that are no event ids, since others may write to the sink too, but not if all are such. */
-    SinkIds(Cluster.Topic topic, Iterator<String> values) {
+    SinkIds(Topic topic, Iterator<String> values) {
         this.topic = topic;
         boolean hasValues = values.hasNext();
         values.forEachRemaining(value -> EventId.parse(value.strip()).ifPresent(this::add));
@@ -42,13 +42,13 @@ final class SinkIds implements Witness {
     }
 
     @Override
-    public Word about(Trail trail, Event event) {
+    public Word about(PartitionSnapshot snapshot, Event event) {
         // A replayed dead letter goes by the id of its original.
         List<EventId> ids = DeadLetterHeaders.read(topic.name(), event.headers())
                 .flatMap(origin -> EventId.parse(origin.eventId()))
                 .map(List::of)
-                .orElseGet(() -> topicIds(trail)
-                        .map(topicId -> event.id(topicId, trail.partition().partition()))
+                .orElseGet(() -> topicIds(snapshot)
+                        .map(topicId -> event.id(topicId, snapshot.partition().partition()))
                         .toList());
         for (EventId id : ids) {
             Offsets offsets = epochs(id.topicId(), id.partition()).get(id.leaderEpoch());
@@ -62,9 +62,9 @@ final class SinkIds implements Witness {
     }
 
     @Override
-    public LongStream storedWithin(Trail trail, Range range) {
-        return topicIds(trail)
-                .flatMap(topicId -> epochs(topicId, trail.partition().partition()).values().stream())
+    public LongStream storedWithin(PartitionSnapshot snapshot, Range range) {
+        return topicIds(snapshot)
+                .flatMap(topicId -> epochs(topicId, snapshot.partition().partition()).values().stream())
                 .flatMapToLong(offsets -> offsets.stored().within(range));
     }
 
@@ -73,16 +73,12 @@ final class SinkIds implements Witness {
     }
 
     /** The ids under which the partition's events may have gone out. */
-    private Stream<String> topicIds(Trail trail) {
-        return topicIds
-                .computeIfAbsent(
-                        trail.partition().partition(),
-                        partition -> Stream.of(
-                                        topic.id(), topic.derivedId(), trail.isUpgraded() ? TopicIds.NONE : topic.id())
-                                .distinct()
-                                .filter(id -> byLeaderEpoch.containsKey(new Log(id, partition)))
-                                .toList())
-                .stream();
+    private Stream<String> topicIds(PartitionSnapshot snapshot) {
+        int partition = snapshot.partition().partition();
+        String oldest = snapshot.isUpgraded() ? TopicIds.NONE : topic.id();
+        return Stream.of(topic.id(), topic.derivedId(), oldest)
+                .filter(id -> byLeaderEpoch.containsKey(new Log(id, partition)))
+                .distinct();
     }
 
     private static byte[] bytes(EventId id) {

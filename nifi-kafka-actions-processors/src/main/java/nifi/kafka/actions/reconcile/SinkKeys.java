@@ -6,24 +6,24 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.Map;
-import nifi.kafka.actions.session.Event;
-import nifi.kafka.actions.session.SessionException;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.SessionException;
 
 /** The Kafka keys in a sink. A key that a tombstone deletes is not expected there. */
-final class SinkKeys implements Witness {
-    private final Logs logs;
+final class SinkKeys implements SinkEvidence {
+    private final AuditClient client;
     private final KeySet stored = new KeySet();
 
     /** By partition: the offset of each key's last tombstone. Read only once a key is found absent. */
     private final Map<Integer, Map<ByteBuffer, Long>> tombstones = new HashMap<>();
 
-    SinkKeys(Logs logs, Iterator<String> values, boolean hex) {
-        this.logs = logs;
+    SinkKeys(AuditClient client, Iterator<String> values, boolean hex) {
+        this.client = client;
         values.forEachRemaining(value -> stored.add(hex ? parseHex(value) : value.getBytes(StandardCharsets.UTF_8)));
     }
 
     @Override
-    public Word about(Trail trail, Event event) {
+    public Word about(PartitionSnapshot snapshot, Event event) {
         byte[] key = event.key();
         if (key == null) {
             return Word.NAMELESS;
@@ -32,14 +32,15 @@ final class SinkKeys implements Witness {
             return Word.KEY_STORED;
         }
         long deletedAt = tombstones
-                .computeIfAbsent(trail.partition().partition(), partition -> tombstonesFrom(trail, event.offset()))
+                .computeIfAbsent(
+                        snapshot.partition().partition(), partition -> tombstonesFrom(snapshot, event.offset()))
                 .getOrDefault(ByteBuffer.wrap(key), -1L);
         return deletedAt >= event.offset() ? Word.NONE : Word.ABSENT;
     }
 
-    private Map<ByteBuffer, Long> tombstonesFrom(Trail trail, long offset) {
+    private Map<ByteBuffer, Long> tombstonesFrom(PartitionSnapshot snapshot, long offset) {
         Map<ByteBuffer, Long> found = new HashMap<>();
-        logs.readAll(trail.partition(), offset, trail.end(), event -> {
+        client.readAll(snapshot.partition(), offset, snapshot.end(), event -> {
             byte[] key = event.key();
             if (key != null && event.value() == null && !stored.contains(key)) {
                 found.put(ByteBuffer.wrap(key), event.offset());

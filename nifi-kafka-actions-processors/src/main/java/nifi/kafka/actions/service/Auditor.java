@@ -4,24 +4,27 @@ import java.time.Instant;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import nifi.kafka.actions.kafka.Brokers;
+import nifi.kafka.actions.kafka.KafkaErrors;
 import nifi.kafka.actions.reconcile.Question;
 import nifi.kafka.actions.reconcile.Reconciliation;
 import nifi.kafka.actions.reconcile.Report;
-import nifi.kafka.actions.session.Cluster;
-import nifi.kafka.actions.session.History;
-import nifi.kafka.actions.session.KafkaErrors;
-import nifi.kafka.actions.session.Survey;
+import nifi.kafka.actions.session.KafkaSession;
+import nifi.kafka.actions.state.History;
 import org.apache.nifi.components.state.StateManager;
 
-/** A processor's handle on reconciliation. It is a class because NiFi wraps a service's interfaces in proxies. */
+/** Runs a reconciliation through a session, with its checkpoint in a processor's state. */
 public final class Auditor {
-    private final Cluster cluster;
-    private final Survey survey;
+    private final Brokers brokers;
+
     private final History history;
 
-    Auditor(Cluster cluster, History history) {
-        this.cluster = cluster;
-        survey = new Survey(cluster);
+    public Auditor(KafkaSession session) {
+        this(session.brokers(), session.history());
+    }
+
+    Auditor(Brokers brokers, History history) {
+        this.brokers = brokers;
         this.history = history;
     }
 
@@ -29,15 +32,15 @@ public final class Auditor {
     public Optional<Report> reconcileNew(
             Question question, Iterator<String> sink, StateManager manager, BooleanSupplier keepGoing) {
         ServiceState state = new ServiceState(manager);
-        String clusterId = KafkaErrors.explained(cluster::id);
+        String clusterId = KafkaErrors.explained(brokers::id);
         Instant now = Instant.now();
-        new ProgressPruner(state, cluster, clusterId, now).pruneBefore(question, keepGoing);
+        new ProgressPruner(state, brokers, clusterId, now).pruneBefore(question, keepGoing);
         ProgressState store = new ProgressState(state, question, clusterId, now);
-        return Reconciliation.run(survey, history, question, sink, store, keepGoing);
+        return Reconciliation.run(brokers, history, question, sink, store, keepGoing);
     }
 
     /** Starts at the beginning, and keeps no checkpoint. */
     public Optional<Report> reconcileAll(Question question, Iterator<String> sink, BooleanSupplier keepGoing) {
-        return Reconciliation.run(survey, history, question, sink, Reconciliation.Store.NONE, keepGoing);
+        return Reconciliation.run(brokers, history, question, sink, Reconciliation.Store.NONE, keepGoing);
     }
 }

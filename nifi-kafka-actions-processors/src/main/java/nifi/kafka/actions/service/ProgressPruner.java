@@ -9,13 +9,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.reconcile.Progress;
 import nifi.kafka.actions.reconcile.Question;
-import nifi.kafka.actions.session.Cluster;
-import nifi.kafka.actions.session.GroupTopics;
-import nifi.kafka.actions.session.SessionException;
-import nifi.kafka.actions.session.SharedState;
-import nifi.kafka.actions.session.StateSize;
+import nifi.kafka.actions.state.GroupTopics;
+import nifi.kafka.actions.state.SharedState;
+import nifi.kafka.actions.state.StateSize;
 
 /** Removes the checkpoints that a processor no longer uses. One with a loss on record always stays. */
 final class ProgressPruner {
@@ -23,13 +23,13 @@ final class ProgressPruner {
     private static final Duration RETENTION = Duration.ofDays(90);
 
     private final SharedState state;
-    private final Cluster cluster;
+    private final Brokers brokers;
     private final String clusterId;
     private final Instant now;
 
-    ProgressPruner(SharedState state, Cluster cluster, String clusterId, Instant now) {
+    ProgressPruner(SharedState state, Brokers brokers, String clusterId, Instant now) {
         this.state = state;
-        this.cluster = cluster;
+        this.brokers = brokers;
         this.clusterId = clusterId;
         this.now = now;
     }
@@ -87,7 +87,7 @@ final class ProgressPruner {
         }
         String[] parts = name.split("/", 3);
         String topic = parts[1];
-        return switch (GroupTopics.ask(cluster, clusterId, parts[2], Set.of(topic))
+        return switch (GroupTopics.ask(brokers, clusterId, parts[2], Set.of(topic))
                 .fate(topic, saved.clusterId())) {
             case KEPT -> false;
             case FORGOTTEN -> idle.compareTo(RETENTION) > 0 || (idleForAWeek && roomIsShort);

@@ -2,11 +2,11 @@ package nifi.kafka.actions.service;
 
 import java.time.Instant;
 import java.util.Optional;
+import nifi.kafka.actions.api.SessionException;
 import nifi.kafka.actions.reconcile.Progress;
 import nifi.kafka.actions.reconcile.Question;
 import nifi.kafka.actions.reconcile.Reconciliation;
-import nifi.kafka.actions.session.SessionException;
-import nifi.kafka.actions.session.SharedState;
+import nifi.kafka.actions.state.SharedState;
 
 /** One run's view of its checkpoint in a processor's cluster state. */
 final class ProgressState implements Reconciliation.Store {

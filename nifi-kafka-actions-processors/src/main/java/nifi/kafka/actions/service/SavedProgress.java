@@ -11,11 +11,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import nifi.kafka.actions.api.SessionException;
 import nifi.kafka.actions.reconcile.Progress;
 import nifi.kafka.actions.reconcile.Question;
-import nifi.kafka.actions.session.Documents;
-import nifi.kafka.actions.session.SessionException;
-import nifi.kafka.actions.session.StateSize;
+import nifi.kafka.actions.state.Documents;
+import nifi.kafka.actions.state.StateSize;
 
 /**
  * A reconciliation's checkpoint in its stored format: a JSON document named {@code <evidence>/<topic>/<group>}.

@@ -5,24 +5,19 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import nifi.kafka.actions.session.Bulletins;
-import nifi.kafka.actions.session.Clients;
-import nifi.kafka.actions.session.GroupStatus;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.api.Timing;
+import nifi.kafka.actions.kafka.Clients;
+import nifi.kafka.actions.kafka.NarClassLoader;
+import nifi.kafka.actions.service.settings.ClientSettings;
+import nifi.kafka.actions.service.settings.Descriptors;
+import nifi.kafka.actions.service.settings.Endpoint;
+import nifi.kafka.actions.service.settings.SecurityProperties;
+import nifi.kafka.actions.service.verify.Needs;
+import nifi.kafka.actions.service.verify.Verification;
 import nifi.kafka.actions.session.KafkaSession;
-import nifi.kafka.actions.session.Letter;
-import nifi.kafka.actions.session.NarClassLoader;
-import nifi.kafka.actions.session.Outcome;
-import nifi.kafka.actions.session.Parking;
-import nifi.kafka.actions.session.PartitionStatus;
-import nifi.kafka.actions.session.Request;
-import nifi.kafka.actions.session.ResetTarget;
-import nifi.kafka.actions.session.SessionException;
-import nifi.kafka.actions.session.Subscription;
-import nifi.kafka.actions.session.Timing;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.behavior.SupportsSensitiveDynamicProperties;
@@ -41,7 +36,6 @@ import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.controller.VerifiableControllerService;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.logging.ComponentLog;
-import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.jspecify.annotations.Nullable;
 
@@ -63,35 +57,18 @@ import org.jspecify.annotations.Nullable;
                 + " Kafka, so clearing the state does not move them.")
 public class StandardKafkaSessionService extends AbstractControllerService
         implements KafkaSessionService, VerifiableControllerService {
-    public static final PropertyDescriptor BOOTSTRAP_SERVERS = new PropertyDescriptor.Builder()
-            .name("Bootstrap Servers")
-            .description("The brokers to ask first, as host:port, separated by commas, semicolons or spaces.")
-            .required(true)
-            .expressionLanguageSupported(ExpressionLanguageScope.ENVIRONMENT)
-            .addValidator(ClientSettings::validateServers)
-            .build();
-
-    public static final PropertyDescriptor COMMIT_TIMEOUT = new PropertyDescriptor.Builder()
-            .name("Commit Timeout")
-            .description(
-                    "How long a FlowFile waits for Kafka to confirm its commit or dead letter before it goes to failure.")
-            .required(true)
-            .defaultValue("30 sec")
-            .addValidator(StandardValidators.createTimePeriodValidator(100, TimeUnit.MILLISECONDS, 1, TimeUnit.HOURS))
-            .build();
-
-    public static final PropertyDescriptor HANDOVER_WAIT = new PropertyDescriptor.Builder()
-            .name("Handover Wait")
-            .description(
+    public static final PropertyDescriptor HANDOVER_WAIT = Descriptors.required(
+                    "Handover Wait",
                     "How long to wait for FlowFiles that are still in the flow when their partition moves to another"
                             + " consumer, or when ConsumeEvents starts again. Events that take longer are delivered twice.")
-            .required(true)
             .defaultValue("10 sec")
             .addValidator(StandardValidators.createTimePeriodValidator(0, TimeUnit.MILLISECONDS, 1, TimeUnit.HOURS))
             .build();
 
     private static final List<PropertyDescriptor> PROPERTIES = Stream.of(
-                    List.of(BOOTSTRAP_SERVERS), SecurityProperties.ALL, List.of(COMMIT_TIMEOUT, HANDOVER_WAIT))
+                    List.of(Endpoint.BOOTSTRAP_SERVERS),
+                    SecurityProperties.ALL,
+                    List.of(Endpoint.COMMIT_TIMEOUT, HANDOVER_WAIT))
             .flatMap(List::stream)
             .toList();
 
@@ -126,7 +103,7 @@ public class StandardKafkaSessionService extends AbstractControllerService
     public List<ConfigVerificationResult> check(List<Needs> needs) {
         Connection current = connection();
         return NarClassLoader.call(() ->
-                Verification.run(current.endpoint(), needs, current.session().offsetReports()::hasMemberHere));
+                Verification.run(current.endpoint(), needs, current.session().reports()::hasMemberHere));
     }
 
     @OnEnabled
@@ -162,44 +139,8 @@ public class StandardKafkaSessionService extends AbstractControllerService
     }
 
     @Override
-    public EventSource open(String processorId, Subscription subscription, ComponentLog log, BooleanSupplier mayJoin) {
-        return new EventSource(connection().session().open(processorId, subscription, new LogBulletins(log), mayJoin));
-    }
-
-    @Override
-    public List<Outcome> submit(List<Request> requests, BooleanSupplier keepWaiting) {
-        try {
-            return connection().session().submit(requests, keepWaiting);
-        } catch (InterruptedException terminated) {
-            Thread.currentThread().interrupt();
-            throw new ProcessException("Interrupted while waiting for Kafka", terminated);
-        }
-    }
-
-    @Override
-    public List<Parking> park(List<Letter> letters) {
-        return connection().session().park(letters);
-    }
-
-    @Override
-    public GroupStatus groupStatus(String group, String topic) {
-        return connection().session().offsetReports().groupStatus(group, topic);
-    }
-
-    @Override
-    public List<PartitionStatus> readOffsets(String group, String topic, OptionalInt partition) {
-        return connection().session().offsetReports().read(group, topic, partition);
-    }
-
-    @Override
-    public Map<Integer, Long> resetOffsets(String group, String topic, OptionalInt partition, ResetTarget target) {
-        return connection().session().resetOffsets(group, topic, partition, target);
-    }
-
-    @Override
-    public Auditor auditor() {
-        KafkaSession session = connection().session();
-        return new Auditor(session.cluster(), session.history());
+    public KafkaSession session() {
+        return connection().session();
     }
 
     @Override
@@ -209,18 +150,5 @@ public class StandardKafkaSessionService extends AbstractControllerService
 
     private Connection connection() {
         return Objects.requireNonNull(connection, "The Kafka Session is not enabled");
-    }
-
-    /** A message goes in as an argument, so that braces in a user's text stay text. */
-    private record LogBulletins(ComponentLog log) implements Bulletins {
-        @Override
-        public void warn(String message) {
-            log.warn("{}", message);
-        }
-
-        @Override
-        public void error(String message) {
-            log.error("{}", message);
-        }
     }
 }

@@ -6,33 +6,40 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.kafka.Brokers;
+import nifi.kafka.actions.kafka.Commit;
+import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.Checkpoint;
-import nifi.kafka.actions.ledger.CheckpointFormat;
+import nifi.kafka.actions.ledger.CommittedState;
+import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
-import nifi.kafka.actions.ledger.Recorded;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import nifi.kafka.actions.state.History;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 
 /** Answers from the commits in Kafka, for partitions that no member of this service owns. Thread-safe. */
-final class IdleGroups {
-    private final Cluster cluster;
+public final class IdleGroups {
+    private final Brokers brokers;
     private final History history;
 
-    IdleGroups(Cluster cluster, History history) {
-        this.cluster = cluster;
+    public IdleGroups(Brokers brokers, History history) {
+        this.brokers = brokers;
         this.history = history;
     }
 
     /** What the group's last commit covers. Nothing if Kafka does not say. */
-    Predicate<Range> done(Place place) {
+    Predicate<Range> done(GroupPartition place) {
         try {
-            Optional<Recorded> recorded = Starts.checkpointOf(
-                            cluster.committed(place.group()).get(place.topicPartition()))
-                    .map(Recorded::new);
+            Optional<CommittedState> recorded = Commit.checkpointOf(
+                            brokers.committed(place.group()).get(place.id()))
+                    .map(CommittedState::new);
             return range -> recorded.filter(it -> it.covers(range)).isPresent();
         } catch (KafkaException | SessionException unknown) {
             return range -> false;
@@ -46,38 +53,37 @@ final class IdleGroups {
      * @throws UnknownMemberIdException if the group has members
      */
     synchronized Outcome advance(Request.UpTo request, boolean joining) {
-        Place place = request.place();
-        Cluster.Topic topic = cluster.describe(place.topic());
+        GroupPartition place = request.place();
+        Topic topic = brokers.describe(place.topic());
         TopicPartition partition =
                 topic.partitions(OptionalInt.of(place.partition())).getFirst();
         if (joining) {
             return Outcome.UNDECIDED;
         }
-        Map<TopicPartition, OffsetAndMetadata> committed = cluster.committed(place.group());
-        if (committed.isEmpty() && cluster.members(place.group()).isEmpty()) {
-            throw Offsets.unknownGroup(place.group());
+        Map<TopicPartition, Commit> committed = brokers.committed(place.group());
+        if (committed.isEmpty() && brokers.members(place.group()).isEmpty()) {
+            throw OffsetResets.unknownGroup(place.group());
         }
-        OffsetAndMetadata commit = committed.get(partition);
-        Optional<Checkpoint> ours = Starts.checkpointOf(commit).filter(checkpoint -> topic.hasId(checkpoint.topicId()));
+        Commit commit = committed.get(partition);
+        Optional<Checkpoint> ours = Commit.checkpointOf(commit).filter(checkpoint -> topic.hasId(checkpoint.topicId()));
         Receipt receipt = request.receipt();
+        Optional<String> ofEvent = request.descent().eventId().map(EventId::topicId);
+        Optional<Long> epoch = ours.map(Checkpoint::epoch);
         if (receipt == null
-                ? request.descent()
-                        .eventId()
-                        .filter(id -> !topic.hasId(id.topicId()))
-                        .isPresent()
-                : ours.filter(it -> it.epoch() == receipt.source().epoch()).isEmpty()) {
+                ? !ofEvent.map(topic::hasId).orElse(true)
+                : !epoch.equals(Optional.of(receipt.source().epoch()))) {
             return Outcome.outdated(place);
         }
         long offset = request.offset();
         if (commit != null && commit.offset() >= offset) {
             return Outcome.recorded(commit.offset(), 0);
         }
-        long end = cluster.latest(List.of(partition)).getOrDefault(partition, 0L);
+        long end = brokers.latest(List.of(partition)).getOrDefault(partition, 0L);
         if (offset > end) {
             return Outcome.failed("Offset " + offset + " is past the end of " + place + ", which is " + end
                     + ". Nothing was committed.");
         }
-        Checkpoint moved = ours.map(it -> it.skipTo(offset)).orElseGet(() -> Starts.newEpoch(topic.id(), offset));
+        Checkpoint moved = ours.map(it -> it.skipTo(offset)).orElseGet(() -> Commit.newEpoch(topic.id(), offset));
         // With the leader epoch, the next owner notices if the log was rewritten since the receipt.
         write(
                 place.group(),
@@ -92,17 +98,14 @@ final class IdleGroups {
     }
 
     private void write(String group, Map<TopicPartition, Checkpoint> checkpoints, int leaderEpoch) {
-        Map<TopicPartition, OffsetAndMetadata> before = cluster.committed(group);
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+        Map<TopicPartition, Commit> before = brokers.committed(group);
+        Map<TopicPartition, Commit> offsets = new HashMap<>();
         checkpoints.forEach((partition, checkpoint) -> {
-            Starts.checkpointOf(before.get(partition))
-                    .ifPresent(last -> history.note(Place.of(group, partition), last));
-            offsets.put(
-                    partition,
-                    KafkaGroupClient.offsetAndMetadata(
-                            checkpoint.position(), leaderEpoch, CheckpointFormat.encode(checkpoint)));
+            Commit.checkpointOf(before.get(partition))
+                    .ifPresent(last -> history.note(GroupPartition.of(group, partition), last));
+            offsets.put(partition, Commit.of(checkpoint, leaderEpoch));
         });
         history.save();
-        cluster.setOffsets(group, offsets);
+        brokers.setOffsets(group, offsets);
     }
 }

@@ -4,14 +4,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
+import nifi.kafka.actions.api.Bulletins;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.DeadLetterRequest;
+import nifi.kafka.actions.api.DeadLetterResult;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.api.ResetTarget;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.api.Timing;
+import nifi.kafka.actions.deadletter.DeadLetters;
+import nifi.kafka.actions.kafka.Brokers;
+import nifi.kafka.actions.kafka.Clients;
+import nifi.kafka.actions.kafka.KafkaBrokers;
+import nifi.kafka.actions.kafka.KafkaErrors;
+import nifi.kafka.actions.state.History;
+import nifi.kafka.actions.state.HistoryPruner;
+import nifi.kafka.actions.state.SharedState;
 
 /** One service's connection to Kafka, from enabling to disabling. Thread-safe. Failures are {@link SessionException}s. */
 public final class KafkaSession implements AutoCloseable {
-    private final KafkaCluster cluster;
+    private final KafkaBrokers brokers;
     private final History history;
     private final HistoryPruner pruner;
-    private final Readers readers;
-    private final Offsets offsets;
+    private final ConsumerRuns runs;
+    private final OffsetResets offsets;
     private final Router router;
     private final DeadLetters deadLetters;
 
@@ -21,34 +39,40 @@ public final class KafkaSession implements AutoCloseable {
      * @param node identifies this service on this NiFi node, and stays the same across restarts
      */
     public KafkaSession(Clients clients, Timing timing, SharedState state, int node) {
-        cluster = new KafkaCluster(clients);
-        history = new History(state, cluster::id);
-        readers = new Readers(clients, cluster, history, timing, node);
-        IdleGroups idleGroups = new IdleGroups(cluster, history);
-        offsets = new Offsets(cluster, readers, idleGroups);
-        router = new Router(readers, idleGroups, timing, node, Clock.SYSTEM);
-        deadLetters = new DeadLetters(clients, cluster, readers);
-        pruner = new HistoryPruner(state, history, cluster);
+        brokers = new KafkaBrokers(clients);
+        history = new History(state, brokers::id);
+        runs = new ConsumerRuns(clients, brokers, history, timing, node);
+        IdleGroups idleGroups = new IdleGroups(brokers, history);
+        offsets = new OffsetResets(brokers, runs, idleGroups);
+        router = new Router(runs, idleGroups, timing, node, Clock.SYSTEM);
+        deadLetters = new DeadLetters(clients, brokers, runs::keptEvents);
+        pruner = new HistoryPruner(state, history, brokers);
         pruner.start();
     }
 
     /** Starts a processor's run. It joins the group when it is first asked for events, if {@code mayJoin} allows. */
-    public Reader open(String processorId, Subscription subscription, Bulletins bulletins, BooleanSupplier mayJoin) {
-        return readers.open(processorId, subscription, bulletins, mayJoin);
+    public ConsumerRun open(
+            String processorId, Subscription subscription, Bulletins bulletins, BooleanSupplier mayJoin) {
+        return runs.open(processorId, subscription, bulletins, mayJoin);
     }
 
     /** Answers the requests in their order, and waits for the commits that they need while {@code keepWaiting} holds. */
-    public List<Outcome> submit(List<Request> requests, BooleanSupplier keepWaiting) throws InterruptedException {
-        return router.submit(requests, keepWaiting);
+    public List<Outcome> submit(List<Request> requests, BooleanSupplier keepWaiting) {
+        try {
+            return router.submit(requests, keepWaiting);
+        } catch (InterruptedException terminated) {
+            Thread.currentThread().interrupt();
+            throw new SessionException("Interrupted while waiting for Kafka.", terminated);
+        }
     }
 
     /** Writes dead letters. The events stay open until a {@link Request.Parked} says otherwise. */
-    public List<Parking> park(List<Letter> letters) {
+    public List<DeadLetterResult> park(List<DeadLetterRequest> letters) {
         return deadLetters.park(letters);
     }
 
-    public OffsetReports offsetReports() {
-        return new OffsetReports(cluster, readers);
+    public OffsetReports reports() {
+        return new OffsetReports(brokers, runs);
     }
 
     /** Returns the new positions by partition. */
@@ -56,8 +80,8 @@ public final class KafkaSession implements AutoCloseable {
         return KafkaErrors.explained(() -> offsets.reset(group, topic, partition, target));
     }
 
-    public Cluster cluster() {
-        return cluster;
+    public Brokers brokers() {
+        return brokers;
     }
 
     public History history() {
@@ -68,9 +92,9 @@ public final class KafkaSession implements AutoCloseable {
     @Override
     public void close() {
         pruner.close();
-        try (cluster;
+        try (brokers;
                 deadLetters) {
-            readers.close();
+            runs.close();
         }
         history.save();
     }

@@ -10,24 +10,32 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.api.Timing;
+import nifi.kafka.actions.kafka.KafkaErrors;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.partition.PartitionCall;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.jspecify.annotations.Nullable;
 
 /** Takes each request to the member that owns its partition, and answers those for which there is none. */
-final class Router {
+public final class Router {
     /** The members of this service, as they are at the moment. */
-    interface Members {
+    public interface Members {
         /** Who serves the calls about the partition, if a member owns it. */
-        Optional<? extends Call.Server> owner(Place place);
+        Optional<? extends PartitionCall.Server> owner(GroupPartition place);
 
         /** Whether a ConsumeEvents reads the partition's topic with its group, or has done so. */
-        boolean reads(Place place);
+        boolean reads(GroupPartition place);
 
         /** Whether the partition may be about to come to a member that is joining. */
-        boolean mayYetOwn(Place place);
+        boolean mayYetOwn(GroupPartition place);
 
         /** Whether the service is closing or the group is being reset, so that nobody may join it now. */
         boolean isUnavailable(String group);
@@ -45,7 +53,7 @@ final class Router {
     private final Clock clock;
     private final long openedAt;
 
-    Router(Members members, IdleGroups idleGroups, Timing timing, int node, Clock clock) {
+    public Router(Members members, IdleGroups idleGroups, Timing timing, int node, Clock clock) {
         this.members = members;
         this.idleGroups = idleGroups;
         this.node = node;
@@ -57,9 +65,9 @@ final class Router {
     /** The answers, in the order of the requests. Those still open when {@code keepWaiting} turns false are undecided. */
     List<Outcome> submit(List<Request> requests, BooleanSupplier keepWaiting) throws InterruptedException {
         long deadline = clock.millis() + commitTimeout + BACKSTOP_MILLIS;
-        Map<Place, Iterator<Outcome>> answers = new HashMap<>();
+        Map<GroupPartition, Iterator<Outcome>> answers = new HashMap<>();
         boolean waiting = true;
-        for (Call call : dispatch(requests)) {
+        for (PartitionCall call : dispatch(requests)) {
             while (waiting && !call.isAnsweredWithin(CHECK_MILLIS)) {
                 waiting = keepWaiting.getAsBoolean() && clock.millis() < deadline;
             }
@@ -83,12 +91,12 @@ final class Router {
     }
 
     /** Sends the requests on their way, as one call for each partition, and waits for no member. */
-    List<Call> dispatch(List<Request> requests) {
-        List<Call> calls = new ArrayList<>();
+    public List<PartitionCall> dispatch(List<Request> requests) {
+        List<PartitionCall> calls = new ArrayList<>();
         requests.stream()
                 .collect(Collectors.groupingBy(Request::place))
-                .forEach((place, ofPlace) -> calls.add(new Call(place, ofPlace)));
-        Map<Optional<? extends Call.Server>, List<Call>> byOwner =
+                .forEach((place, ofPlace) -> calls.add(new PartitionCall(place, ofPlace)));
+        Map<Optional<? extends PartitionCall.Server>, List<PartitionCall>> byOwner =
                 calls.stream().collect(Collectors.groupingBy(call -> members.owner(call.place())));
         byOwner.forEach((owner, ofOwner) -> owner.ifPresent(member -> member.serve(ofOwner)));
         byOwner.getOrDefault(Optional.empty(), List.of())
@@ -98,7 +106,7 @@ final class Router {
 
     /** One call for a partition that no member owns. */
     private final class Ownerless {
-        private final Place place;
+        private final GroupPartition place;
         private final boolean unavailable;
         private final boolean joining;
         private final boolean readHere;
@@ -107,7 +115,7 @@ final class Router {
 
         private @Nullable Predicate<Range> done;
 
-        Ownerless(Place place) {
+        Ownerless(GroupPartition place) {
             this.place = place;
             unavailable = members.isUnavailable(place.group());
             joining = members.mayYetOwn(place) || members.owner(place).isPresent();

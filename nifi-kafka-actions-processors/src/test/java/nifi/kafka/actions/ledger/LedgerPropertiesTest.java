@@ -137,7 +137,7 @@ class LedgerPropertiesTest {
             assertTrue(Marks.length(proposal.position(), proposal.marks()) <= room, "The marks do not fit");
             assertEquals(
                     log.headSet(proposal.position()).size(), proposal.tally().events(), "The tally is off");
-            Recorded view = new Recorded(proposal);
+            CommittedState view = new CommittedState(proposal);
             assertEquals(
                     log.stream()
                             .filter(offset -> isPoison(offset) && view.covers(Range.of(offset)))
@@ -153,7 +153,7 @@ class LedgerPropertiesTest {
                 stored = CheckpointFormat.decode(proposal.position(), CheckpointFormat.encode(proposal))
                         .orElseThrow();
                 if (answered) {
-                    ledger.recorded().confirm(proposal);
+                    ledger.committed().confirm(proposal);
                     log.stream().filter(offset -> view.covers(Range.of(offset))).forEach(confirmed::add);
                 }
             }

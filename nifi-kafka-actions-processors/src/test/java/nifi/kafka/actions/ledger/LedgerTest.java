@@ -82,8 +82,8 @@ class LedgerTest {
         poll(0, 1, 2, 3);
         finish(3);
         Checkpoint onItsWay = propose();
-        ledger.recorded().withdrawPromise();
-        ledger.recorded().confirm(onItsWay);
+        ledger.committed().withdrawPromise();
+        ledger.committed().confirm(onItsWay);
         finish(1);
 
         assertEquals(

@@ -20,6 +20,7 @@ import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
 import nifi.kafka.actions.service.KafkaSessionService;
 import nifi.kafka.actions.service.StandardKafkaSessionService;
+import nifi.kafka.actions.session.KafkaSession;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.nifi.controller.AbstractControllerService;
 import org.apache.nifi.controller.ControllerService;
@@ -132,8 +133,8 @@ final class AuditedFlow implements AutoCloseable {
         probe.commit(group, topic, 0, new OffsetAndMetadata(offset));
     }
 
-    KafkaSessionService session() {
-        return session;
+    KafkaSession session() {
+        return session.session();
     }
 
     MockStateManager state() {

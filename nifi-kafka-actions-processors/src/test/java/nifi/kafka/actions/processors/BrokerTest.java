@@ -26,7 +26,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** The base of tests that run the processors in nifi-mock against a real broker. Each has its own group and topics. */
 @Execution(ExecutionMode.CONCURRENT)
-abstract class BrokerTest {
+public abstract class BrokerTest {
     final String group = KafkaProbe.uniqueName("group");
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
     LocalKafka kafka = LocalKafka.shared();
@@ -102,7 +102,7 @@ abstract class BrokerTest {
         return runner.getFlowFilesForRelationship(relationship).getFirst();
     }
 
-    static void assertContains(String expected, String text) {
+    public static void assertContains(String expected, String text) {
         assertTrue(text != null && text.contains(expected), () -> "Expected '" + expected + "' in: " + text);
     }
 

@@ -14,16 +14,17 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import nifi.kafka.actions.api.Bulletins;
+import nifi.kafka.actions.api.DeliveryBatch;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
-import nifi.kafka.actions.service.EventSource;
-import nifi.kafka.actions.session.Handout;
-import nifi.kafka.actions.session.Outcome;
-import nifi.kafka.actions.session.Request;
+import nifi.kafka.actions.session.ConsumerRun;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.nifi.util.MockFlowFile;
@@ -174,16 +175,21 @@ class CommitOrderTest extends BrokerTest {
     /** Goes straight to the service, because nifi-mock is slow with this many FlowFiles. */
     private List<Receipt> receipts(MockNode node, String topic, int count) {
         TestRunner runner = consume(node, topic, "Max In-Flight FlowFiles", "100000").runner;
-        EventSource source = node.service.open(
-                "source", ConsumeProperties.read(runner.getProcessContext()), runner.getLogger(), () -> true);
+        ConsumerRun source = node.service
+                .session()
+                .open(
+                        "source",
+                        ConsumeProperties.read(runner.getProcessContext()),
+                        new Bulletins(text -> {}, text -> {}),
+                        () -> true);
         List<Receipt> receipts = new ArrayList<>();
         until(() -> {
-            Handout handout = source.take(Duration.ofMillis(100));
-            if (handout != null) {
-                List<Receipt> more = handout.parcels().stream()
-                        .map(parcel -> parcel.receipt(parcel.events(), 1))
+            DeliveryBatch batch = source.take(Duration.ofMillis(100));
+            if (batch != null) {
+                List<Receipt> more = batch.payloads().stream()
+                        .map(payload -> payload.receipt(payload.events(), 1))
                         .toList();
-                handout.emitted(more);
+                batch.emitted(more);
                 receipts.addAll(more);
             }
             return receipts.size() >= count;
@@ -192,10 +198,12 @@ class CommitOrderTest extends BrokerTest {
     }
 
     private static List<Outcome> acknowledge(MockNode node, List<Receipt> receipts) {
-        return node.service.submit(
-                receipts.stream()
-                        .<Request>map(receipt -> new Request.Acknowledge(receipt, Part.WHOLE))
-                        .toList(),
-                () -> true);
+        return node.service
+                .session()
+                .submit(
+                        receipts.stream()
+                                .<Request>map(receipt -> new Request.Acknowledge(receipt, Part.WHOLE))
+                                .toList(),
+                        () -> true);
     }
 }

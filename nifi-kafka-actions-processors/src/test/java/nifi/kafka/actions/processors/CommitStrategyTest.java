@@ -6,8 +6,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import nifi.kafka.actions.service.EventSource;
-import nifi.kafka.actions.session.Handout;
+import nifi.kafka.actions.api.Bulletins;
+import nifi.kafka.actions.api.DeliveryBatch;
+import nifi.kafka.actions.session.ConsumerRun;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
@@ -102,16 +103,21 @@ class CommitStrategyTest extends BrokerTest {
     void aRolledBackSessionCommitsNothingAndItsEventsComeAgain(String strategy) {
         String topic = topicWith(2);
         TestRunner runner = consume(node, topic, "Commit Strategy", strategy).runner;
-        EventSource source = node.service.open(
-                "source", ConsumeProperties.read(runner.getProcessContext()), runner.getLogger(), () -> true);
+        ConsumerRun source = node.service
+                .session()
+                .open(
+                        "source",
+                        ConsumeProperties.read(runner.getProcessContext()),
+                        new Bulletins(text -> {}, text -> {}),
+                        () -> true);
 
         Objects.requireNonNull(source.take(Duration.ofMinutes(1))).rolledBack();
 
-        Handout again = Objects.requireNonNull(source.take(Duration.ofMinutes(1)));
+        DeliveryBatch again = Objects.requireNonNull(source.take(Duration.ofMinutes(1)));
         assertEquals(
                 List.of(0L, 1L),
-                again.parcels().stream()
-                        .map(parcel -> parcel.events().getFirst().offset())
+                again.payloads().stream()
+                        .map(payload -> payload.events().getFirst().offset())
                         .toList());
         assertEquals(0, position(topic));
     }

@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
-import nifi.kafka.actions.service.Needs;
-import nifi.kafka.actions.session.ResetTarget;
-import nifi.kafka.actions.session.Topics;
+import nifi.kafka.actions.api.ResetTarget;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.service.verify.Needs;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
@@ -59,7 +59,7 @@ class IdentityTest extends BrokerTest {
             node.restart();
             source = consume(node, topic);
             assertEquals(id(events.get(1)), id(source.take(2).getFirst()));
-            node.service.resetOffsets(group, topic, OptionalInt.empty(), new ResetTarget.Earliest());
+            node.service.session().resetOffsets(group, topic, OptionalInt.empty(), new ResetTarget.Earliest());
             assertEquals(id(events.get(0)), id(source.take(3).getFirst()));
             node.close();
         }

@@ -216,7 +216,9 @@ class MembershipTest extends BrokerTest {
         assertEquals(
                 1,
                 node.service
-                        .readOffsets(group, topic, OptionalInt.empty())
+                        .session()
+                        .reports()
+                        .read(group, topic, OptionalInt.empty())
                         .getFirst()
                         .open()
                         .orElseThrow()

@@ -24,6 +24,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.processors.support.Receipts;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
 import nifi.kafka.actions.service.StandardKafkaSessionService;

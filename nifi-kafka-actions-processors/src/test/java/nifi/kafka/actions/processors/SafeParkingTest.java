@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
 import java.util.stream.IntStream;
+import nifi.kafka.actions.api.ResetTarget;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
-import nifi.kafka.actions.service.Needs;
-import nifi.kafka.actions.session.ResetTarget;
+import nifi.kafka.actions.service.verify.Needs;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -144,7 +144,7 @@ class SafeParkingTest extends BrokerTest {
         MockNode node = node();
         MockSource source = consume(node, topic);
         MockFlowFile before = source.take(1).getFirst();
-        node.service.resetOffsets(group, topic, OptionalInt.empty(), new ResetTarget.Earliest());
+        node.service.session().resetOffsets(group, topic, OptionalInt.empty(), new ResetTarget.Earliest());
         MockFlowFile after = source.take(1).getFirst();
 
         only(park(node, before), DeadLetterEvents.FAILURE);

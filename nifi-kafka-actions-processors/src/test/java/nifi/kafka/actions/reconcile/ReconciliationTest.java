@@ -14,17 +14,17 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.kafka.Brokers;
+import nifi.kafka.actions.kafka.Commit;
+import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Tally;
-import nifi.kafka.actions.session.Cluster;
-import nifi.kafka.actions.session.Event;
-import nifi.kafka.actions.session.History;
-import nifi.kafka.actions.session.SharedState;
-import nifi.kafka.actions.session.Survey;
+import nifi.kafka.actions.state.History;
+import nifi.kafka.actions.state.SharedState;
 import org.apache.kafka.clients.admin.MemberDescription;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
@@ -109,7 +109,7 @@ class ReconciliationTest {
                 throw new AssertionError("Reconciliation must not write the history");
             }
         });
-        return Reconciliation.run(new Survey(log), none, question, Collections.emptyIterator(), store, keepGoing);
+        return Reconciliation.run(log, none, question, Collections.emptyIterator(), store, keepGoing);
     }
 
     private static final class Memory implements Reconciliation.Store {
@@ -127,17 +127,18 @@ class ReconciliationTest {
     }
 
     /** One partition with an event at every offset. */
-    private static final class Log implements Cluster {
+    private static final class Log implements Brokers {
         long end;
         long shown;
         long rewrittenFrom = Long.MAX_VALUE;
-        private OffsetAndMetadata commit;
+        private Commit commit;
 
         void commit(long epoch, long start, long position) {
             Checkpoint at = Checkpoint.begin("id", epoch, position);
             Tally tally = new Tally(start, position - start, 0, Tally.Loss.NONE, Tally.Loss.NONE, OptionalLong.empty());
-            commit = new OffsetAndMetadata(
+            commit = new Commit(
                     position,
+                    0,
                     CheckpointFormat.encode(new Checkpoint(
                             "id", epoch, position, List.of(), tally, at.horizon(), at.roll(), at.handover())));
             end = position;
@@ -149,7 +150,7 @@ class ReconciliationTest {
         }
 
         @Override
-        public void setOffsets(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        public void setOffsets(String group, Map<TopicPartition, Commit> offsets) {
             throw new AssertionError("Reconciliation must not commit");
         }
 
@@ -169,7 +170,7 @@ class ReconciliationTest {
         }
 
         @Override
-        public Map<TopicPartition, OffsetAndMetadata> committed(String group) {
+        public Map<TopicPartition, Commit> committed(String group) {
             return Map.of(PARTITION, commit);
         }
 

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
+import nifi.kafka.actions.service.settings.Endpoint;
 import org.apache.nifi.util.MockConfigurationContext;
 import org.apache.nifi.util.NoOpProcessor;
 import org.apache.nifi.util.TestRunner;
@@ -50,8 +51,8 @@ class ForeignClassLoaderTest {
             runner.setProperty(service, "partitioner.class", "org.apache.kafka.clients.producer.RoundRobinPartitioner");
             runner.setProperty(service, "Bootstrap Servers", servers);
             runner.assertValid(service);
-            MockConfigurationContext context = new MockConfigurationContext(
-                    service, Map.of(StandardKafkaSessionService.BOOTSTRAP_SERVERS, servers), null, Map.of());
+            MockConfigurationContext context =
+                    new MockConfigurationContext(service, Map.of(Endpoint.BOOTSTRAP_SERVERS, servers), null, Map.of());
             List<String> outcomes = service.verify(context, runner.getLogger(), Map.of()).stream()
                     .map(step -> step.getOutcome().name())
                     .toList();

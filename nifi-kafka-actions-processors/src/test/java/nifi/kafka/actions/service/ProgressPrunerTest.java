@@ -9,14 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import nifi.kafka.actions.kafka.Clients;
+import nifi.kafka.actions.kafka.KafkaBrokers;
 import nifi.kafka.actions.reconcile.Evidence;
 import nifi.kafka.actions.reconcile.Question;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
-import nifi.kafka.actions.session.Clients;
-import nifi.kafka.actions.session.History;
-import nifi.kafka.actions.session.KafkaCluster;
-import nifi.kafka.actions.session.SharedState;
+import nifi.kafka.actions.state.History;
+import nifi.kafka.actions.state.SharedState;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -32,21 +32,21 @@ class ProgressPrunerTest {
 
     private final KafkaProbe probe = LocalKafka.shared().probe();
     private final String group = KafkaProbe.uniqueName("group/a");
-    private final KafkaCluster cluster = new KafkaCluster(
+    private final KafkaBrokers brokers = new KafkaBrokers(
             new Clients(Map.of("bootstrap.servers", LocalKafka.shared().bootstrapServers()), Duration.ofSeconds(60)));
     private final StrictStateManager manager = new StrictStateManager();
     private final SharedState state = new ServiceState(manager);
 
     @AfterEach
     void closeCluster() {
-        cluster.close();
+        brokers.close();
     }
 
     @Test
     void theCheckpointOfADeletedTopicGoesAfterAWeekUnlessItHoldsALoss() {
-        store(absentTopic(), 8, BALANCED, cluster.id());
-        String recent = store(absentTopic(), 6, BALANCED, cluster.id());
-        String withLoss = store(absentTopic(), 400, WITH_LOSS, cluster.id());
+        store(absentTopic(), 8, BALANCED, brokers.id());
+        String recent = store(absentTopic(), 6, BALANCED, brokers.id());
+        String withLoss = store(absentTopic(), 400, WITH_LOSS, brokers.id());
         String elsewhere = store(absentTopic(), 8, BALANCED, "another cluster");
 
         assertEquals(Set.of(recent, withLoss, elsewhere), othersAfterARun());
@@ -54,9 +54,9 @@ class ProgressPrunerTest {
 
     @Test
     void whileItsTopicExistsACheckpointGoesOnlyWithoutOffsetsAndAfterNinetyDays() {
-        store(probe.createTopic(1), 91, BALANCED, cluster.id());
-        String recent = store(probe.createTopic(1), 89, BALANCED, cluster.id());
-        String withOffsets = store(topicWithOffset(), 400, BALANCED, cluster.id());
+        store(probe.createTopic(1), 91, BALANCED, brokers.id());
+        String recent = store(probe.createTopic(1), 89, BALANCED, brokers.id());
+        String withOffsets = store(topicWithOffset(), 400, BALANCED, brokers.id());
 
         assertEquals(Set.of(recent, withOffsets), othersAfterARun());
     }
@@ -65,10 +65,10 @@ class ProgressPrunerTest {
     void overHalfFullTheCheckpointOfADeletedTopicGoesAtOnce() {
         state.update(map ->
                 List.of("a", "b", "c", "d", "e", "f", "g", "h").forEach(key -> map.put(key, "v".repeat(60_000))));
-        store(absentTopic(), 0, BALANCED, cluster.id());
-        store(probe.createTopic(1), 8, BALANCED, cluster.id());
-        String recent = store(probe.createTopic(1), 6, BALANCED, cluster.id());
-        String withLoss = store(absentTopic(), 0, WITH_LOSS, cluster.id());
+        store(absentTopic(), 0, BALANCED, brokers.id());
+        store(probe.createTopic(1), 8, BALANCED, brokers.id());
+        String recent = store(probe.createTopic(1), 6, BALANCED, brokers.id());
+        String withLoss = store(absentTopic(), 0, WITH_LOSS, brokers.id());
 
         assertEquals(Set.of(recent, withLoss), othersAfterARun());
     }
@@ -99,7 +99,7 @@ class ProgressPrunerTest {
 
     private Set<String> othersAfterARun() {
         Question question = question(topicWithOffset());
-        new Auditor(cluster, new History(StrictStateManager.holding(Map.of())))
+        new Auditor(brokers, new History(StrictStateManager.holding(Map.of())))
                 .reconcileNew(question, Collections.emptyIterator(), manager, () -> true);
         Set<String> names = SavedProgress.names(state.read());
         names.remove(SavedProgress.name(question));

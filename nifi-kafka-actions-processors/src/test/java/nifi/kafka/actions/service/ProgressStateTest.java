@@ -13,14 +13,14 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import nifi.kafka.actions.api.SessionException;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.reconcile.Balance;
 import nifi.kafka.actions.reconcile.Evidence;
 import nifi.kafka.actions.reconcile.Figure;
 import nifi.kafka.actions.reconcile.Progress;
 import nifi.kafka.actions.reconcile.Question;
-import nifi.kafka.actions.session.SessionException;
-import nifi.kafka.actions.session.SharedState;
+import nifi.kafka.actions.state.SharedState;
 import org.junit.jupiter.api.Test;
 
 class ProgressStateTest {

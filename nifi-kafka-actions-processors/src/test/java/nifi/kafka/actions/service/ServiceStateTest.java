@@ -7,8 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import nifi.kafka.actions.session.SessionException;
-import nifi.kafka.actions.session.SharedState;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.state.SharedState;
 import org.junit.jupiter.api.Test;
 
 class ServiceStateTest {

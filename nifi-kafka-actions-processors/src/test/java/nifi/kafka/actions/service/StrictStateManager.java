@@ -10,7 +10,7 @@ import java.io.OutputStream;
 import java.util.Base64;
 import java.util.Map;
 import nifi.kafka.actions.processors.ReconcileEvents;
-import nifi.kafka.actions.session.SharedState;
+import nifi.kafka.actions.state.SharedState;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.components.state.StateMap;
 import org.apache.nifi.state.MockStateManager;

@@ -1,0 +1,106 @@
+package nifi.kafka.actions.api;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import nifi.kafka.actions.ledger.EventId;
+
+/** The headers of a dead letter. Those that start with {@code kafka_dlt} are as Spring Kafka writes them. */
+public final class DeadLetterHeaders {
+    private static final String TOPIC = "kafka_dlt-original-topic";
+    private static final String PARTITION = "kafka_dlt-original-partition";
+    private static final String OFFSET = "kafka_dlt-original-offset";
+    private static final String TIMESTAMP = "kafka_dlt-original-timestamp";
+    private static final String TIMESTAMP_TYPE = "kafka_dlt-original-timestamp-type";
+    private static final String GROUP = "kafka_dlt-original-consumer-group";
+    private static final String REASON = "kafka_dlt-exception-message";
+    private static final String VERSION = "kafka_actions-version";
+    private static final String EVENT_ID = "kafka_actions-event-id";
+    private static final String TOPIC_ID = "kafka_actions-original-topic-id";
+    private static final String EPOCH = "kafka_actions-epoch";
+    private static final String PARKED_IN = "kafka_actions-parked-in";
+    private static final String VALUE = "kafka_actions-value";
+
+    private static final String CURRENT_VERSION = "1";
+    private static final String SUBSTITUTE = "flowfile";
+    private static final int MAX_REASON_CHARACTERS = 2_000;
+
+    private DeadLetterHeaders() {}
+
+    /** The event's own headers, then ours. Ours from an earlier parking are replaced. */
+    public static List<Event.Header> write(String deadLetterTopic, DeadLetterOrigin origin, Event event) {
+        int[] reason = origin.reason().codePoints().limit(MAX_REASON_CHARACTERS).toArray();
+        ByteBuffer partition = ByteBuffer.allocate(Integer.BYTES).putInt(origin.partition());
+        List<Event.Header> ours = List.of(
+                text(TOPIC, origin.topic()),
+                new Event.Header(PARTITION, partition.array()),
+                number(OFFSET, origin.offset()),
+                number(TIMESTAMP, event.timestamp()),
+                text(TIMESTAMP_TYPE, event.timestampType()),
+                text(GROUP, origin.group()),
+                text(REASON, new String(reason, 0, reason.length)),
+                text(VERSION, CURRENT_VERSION),
+                text(EVENT_ID, origin.eventId()),
+                text(TOPIC_ID, origin.topicId()),
+                number(EPOCH, origin.epoch().orElseThrow()),
+                text(PARKED_IN, deadLetterTopic),
+                text(VALUE, origin.substitute() ? SUBSTITUTE : "original"));
+        Set<String> names = ours.stream().map(Event.Header::name).collect(Collectors.toSet());
+        return Stream.concat(event.headers().stream().filter(header -> !names.contains(header.name())), ours.stream())
+                .toList();
+    }
+
+    /**
+     * The origin of an event of that topic, if we parked it there. Headers that a publisher has copied onto other events
+     * do not count: they would give different events one id.
+     */
+    public static Optional<DeadLetterOrigin> read(String topic, List<Event.Header> headers) {
+        if (headers.isEmpty()) {
+            return Optional.empty();
+        }
+        Map<String, byte[]> values = new HashMap<>();
+        for (Event.Header header : headers) {
+            if (header.name().startsWith("kafka_") && header.value() != null) {
+                values.put(header.name(), header.value());
+            }
+        }
+        Function<String, byte[]> bytes = name -> values.getOrDefault(name, new byte[0]);
+        Function<String, String> text = bytes.andThen(value -> new String(value, StandardCharsets.UTF_8));
+        if (!text.apply(VERSION).equals(CURRENT_VERSION)
+                || !text.apply(PARKED_IN).equals(topic)
+                || EventId.parse(text.apply(EVENT_ID)).isEmpty()
+                || bytes.apply(PARTITION).length != Integer.BYTES
+                || bytes.apply(OFFSET).length != Long.BYTES) {
+            return Optional.empty();
+        }
+        return Optional.of(new DeadLetterOrigin(
+                text.apply(EVENT_ID),
+                text.apply(GROUP),
+                text.apply(TOPIC),
+                text.apply(TOPIC_ID),
+                bytes.apply(EPOCH).length == Long.BYTES
+                        ? OptionalLong.of(ByteBuffer.wrap(bytes.apply(EPOCH)).getLong())
+                        : OptionalLong.empty(),
+                ByteBuffer.wrap(bytes.apply(PARTITION)).getInt(),
+                ByteBuffer.wrap(bytes.apply(OFFSET)).getLong(),
+                text.apply(REASON),
+                text.apply(VALUE).equals(SUBSTITUTE)));
+    }
+
+    private static Event.Header text(String name, String value) {
+        return new Event.Header(name, value.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static Event.Header number(String name, long value) {
+        return new Event.Header(
+                name, ByteBuffer.allocate(Long.BYTES).putLong(value).array());
+    }
+}

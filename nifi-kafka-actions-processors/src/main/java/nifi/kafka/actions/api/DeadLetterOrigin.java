@@ -1,0 +1,22 @@
+package nifi.kafka.actions.api;
+
+import java.util.OptionalLong;
+
+/**
+ * What a dead letter's headers say of the event that it stands for.
+ *
+ * @param eventId of the first original, however often it was replayed and parked
+ * @param topicId of {@code topic}, the one that it was last parked from
+ * @param epoch of the tally that counts it; absent in letters from before tallies did
+ * @param substitute whether the value is a FlowFile's content, because Kafka no longer had the original
+ */
+public record DeadLetterOrigin(
+        String eventId,
+        String group,
+        String topic,
+        String topicId,
+        OptionalLong epoch,
+        int partition,
+        long offset,
+        String reason,
+        boolean substitute) {}

@@ -1,0 +1,14 @@
+package nifi.kafka.actions.api;
+
+import java.util.function.Supplier;
+import nifi.kafka.actions.ledger.EventId;
+import nifi.kafka.actions.ledger.Receipt;
+
+/**
+ * The wish to park the one event of a receipt.
+ *
+ * @param eventId as the FlowFile has it; an original gives its own
+ * @param substitute the value to park if Kafka no longer has the original; asked on the caller's thread
+ */
+public record DeadLetterRequest(
+        Receipt receipt, String deadLetterTopic, String reason, EventId eventId, Supplier<byte[]> substitute) {}

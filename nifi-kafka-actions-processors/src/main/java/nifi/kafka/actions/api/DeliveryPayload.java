@@ -1,0 +1,35 @@
+package nifi.kafka.actions.api;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Receipt;
+
+/**
+ * Consecutive events of one partition, to become one FlowFile or, where the format demands a cut, several.
+ *
+ * @param firstCutOnly whether only the first of those FlowFiles may be emitted now; the rest comes again
+ */
+public record DeliveryPayload(
+        Receipt.Source source, Receipt.Attempt attempt, List<Event> events, boolean firstCutOnly) {
+    /** The receipt for a FlowFile that holds these of the events, as that many records. */
+    public Receipt receipt(List<Event> held, int records) {
+        long serial = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+        Range range = Range.through(held.getFirst().offset(), held.getLast().offset());
+        int leaderEpoch = held.getLast().leaderEpoch();
+        return new Receipt(serial, source, range, leaderEpoch, held.size(), records, attempt, Receipt.State.FRESH);
+    }
+
+    /** The idempotency key of an event. A dead letter has that of its original. */
+    public String eventId(Event event) {
+        return origin(event)
+                .map(DeadLetterOrigin::eventId)
+                .orElseGet(() -> event.id(source.topicId(), source.partition()).toString());
+    }
+
+    /** Where the event came from, if it is a dead letter. */
+    public Optional<DeadLetterOrigin> origin(Event event) {
+        return DeadLetterHeaders.read(source.topic(), event.headers());
+    }
+}

@@ -1,0 +1,103 @@
+package nifi.kafka.actions.api;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import nifi.kafka.actions.ledger.EventId;
+import nifi.kafka.actions.ledger.Part;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.ledger.TopicIds;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a flow says about events. */
+public sealed interface Request {
+    /** The receipt that the request rests on, if any. */
+    @Nullable
+    Receipt receipt();
+
+    GroupPartition place();
+
+    /** A request that always has a receipt. */
+    sealed interface WithReceipt extends Request {
+        @Override
+        Receipt receipt();
+
+        @Override
+        default GroupPartition place() {
+            return GroupPartition.of(receipt());
+        }
+    }
+
+    /** A delivery, or a part of it, is done. */
+    record Acknowledge(Receipt receipt, Part part) implements WithReceipt {}
+
+    /** Asks whether a dead letter may be written: not if the event could not be finished afterwards, and would come again. */
+    record MayPark(Receipt receipt) implements WithReceipt {}
+
+    /**
+     * The event is in the dead-letter topic.
+     *
+     * @param newLetter false if the letter was written for an earlier request
+     */
+    record Parked(Receipt receipt, boolean newLetter) implements WithReceipt {}
+
+    /**
+     * What a FlowFile without a receipt shows of the event that it came from.
+     *
+     * @param eventId its own, not that of a dead letter's original
+     * @param age of the FlowFile's lineage
+     */
+    record Descent(Optional<EventId> eventId, Duration age) {
+        /** Whether it came from another topic of the same name. */
+        public boolean isFromOtherThan(String topicId) {
+            return eventId.filter(
+                            id -> !id.topicId().equals(topicId) && !id.topicId().equals(TopicIds.NONE))
+                    .isPresent();
+        }
+    }
+
+    /**
+     * The events are to come again, each alone.
+     *
+     * @param failed whether this counts as a failed attempt
+     */
+    record Resend(Receipt receipt, Duration delay, boolean failed) implements WithReceipt {}
+
+    /** The delivery that starts at the offset, or a part of it, is done. It must match what else the FlowFile says. */
+    record AcknowledgeOffsets(
+            GroupPartition place, long first, OptionalLong last, OptionalLong events, Part part, Descent descent)
+            implements Request {
+        /** After a restart, a longer batch may start at the same offset. */
+        public boolean matches(Receipt known) {
+            Range range = known.range();
+            return range.first() == first
+                    && range.last() == last.orElse(range.last())
+                    && known.events() == events.orElse(known.events());
+        }
+
+        /** The offsets that the delivery covers for certain. */
+        public Range leastRange() {
+            return Range.through(
+                    first, last.orElse(first + Math.min(events.orElse(1) - 1, Long.MAX_VALUE - 1 - first)));
+        }
+
+        @Override
+        public @Nullable Receipt receipt() {
+            return null;
+        }
+    }
+
+    /**
+     * Everything below the offset is done.
+     *
+     * @param receipts those of the FlowFile for this partition, ascending
+     */
+    record UpTo(GroupPartition place, long offset, List<Receipt> receipts, Descent descent) implements Request {
+        @Override
+        public @Nullable Receipt receipt() {
+            return receipts.isEmpty() ? null : receipts.getLast();
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package nifi.kafka.actions.deadletter;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import nifi.kafka.actions.kafka.Clients;
+import nifi.kafka.actions.kafka.Lazy;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
+import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
+
+/**
+ * Sends dead letters. An original may have fitted its topic only because it was compressed, so a letter that is too
+ * large is sent again with ever stronger compression. Thread-safe.
+ */
+final class LetterSender implements AutoCloseable {
+    /** A broker drops the connection for a request of over 100 MB, so a large letter is never tried uncompressed. */
+    private static final long MAX_PLAIN_BYTES = 16 << 20;
+    /** The higher levels of zstd find repeats that lie further apart. Some services take only gzip. */
+    private static final List<Map<String, Object>> COMPRESSIONS = List.of(
+            Map.of(),
+            zstd(3),
+            zstd(19),
+            zstd(22),
+            Map.of(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip", ProducerConfig.COMPRESSION_GZIP_LEVEL_CONFIG, 9));
+
+    private final List<Lazy<Producer<byte[], byte[]>>> producers;
+    /** Compresses one letter at a time, and not on a producer's own thread, which must not block. */
+    private final ExecutorService compressor = Executors.newSingleThreadExecutor(
+            Thread.ofPlatform().name("kafka-actions-letters").daemon().factory());
+
+    LetterSender(Clients clients) {
+        producers = COMPRESSIONS.stream()
+                .map(compression -> new Lazy<Producer<byte[], byte[]>>(
+                        () -> clients.producer(compression), producer -> producer.close(Duration.ZERO)))
+                .toList();
+    }
+
+    /** Throws once for a topic that cannot be reached, where each send would block in turn. */
+    void reach(String topic) {
+        producers.getFirst().get().partitionsFor(topic);
+    }
+
+    /** Completes when all replicas have the letter, or when it is certain that the producer has given up. */
+    CompletableFuture<RecordMetadata> send(ProducerRecord<byte[], byte[]> letter, long bytes) {
+        int first = bytes > MAX_PLAIN_BYTES ? 1 : 0;
+        CompletableFuture<RecordMetadata> result = sendWith(first, letter);
+        return result.exceptionallyComposeAsync(
+                failure -> failure instanceof RecordTooLargeException
+                        ? sendSmaller(first + 1, letter, failure)
+                        : CompletableFuture.failedFuture(failure),
+                compressor);
+    }
+
+    @Override
+    public void close() {
+        producers.forEach(Lazy::close);
+        compressor.shutdown();
+    }
+
+    private CompletableFuture<RecordMetadata> sendSmaller(
+            int compression, ProducerRecord<byte[], byte[]> letter, Throwable tooLarge) {
+        if (compression == COMPRESSIONS.size()) {
+            return CompletableFuture.failedFuture(tooLarge);
+        }
+        return sendWith(compression, letter)
+                .exceptionallyComposeAsync(
+                        failure -> isRefusedAsItIs(failure)
+                                ? sendSmaller(compression + 1, letter, tooLarge)
+                                : CompletableFuture.failedFuture(failure),
+                        compressor);
+    }
+
+    private CompletableFuture<RecordMetadata> sendWith(int compression, ProducerRecord<byte[], byte[]> letter) {
+        CompletableFuture<RecordMetadata> result = new CompletableFuture<>();
+
+        var unused = producers.get(compression).get().send(letter, (written, failure) -> {
+            if (failure == null) {
+                result.complete(written);
+            } else {
+                result.completeExceptionally(failure);
+            }
+        });
+        return result;
+    }
+
+    private static boolean isRefusedAsItIs(Throwable failure) {
+        return failure instanceof RecordTooLargeException
+                || failure instanceof UnsupportedCompressionTypeException
+                || failure instanceof UnsupportedForMessageFormatException;
+    }
+
+    private static Map<String, Object> zstd(int level) {
+        return Map.of(
+                ProducerConfig.COMPRESSION_TYPE_CONFIG, "zstd", ProducerConfig.COMPRESSION_ZSTD_LEVEL_CONFIG, level);
+    }
+}

@@ -1,0 +1,53 @@
+package nifi.kafka.actions.kafka;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.ledger.Range;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.common.TopicPartition;
+
+/** What can be done in Kafka without joining a group. Every call blocks, for a bounded time, and is thread-safe. */
+public interface Brokers {
+    /** Tells this cluster from others. Empty if the brokers give no id. */
+    String id();
+
+    /** Without Kafka's internal topics. */
+    Set<String> topicNames();
+
+    /** Leaves out the topics that do not exist. */
+    Map<String, Topic> describe(Collection<String> topics);
+
+    /** Throws {@link SessionException} if there is no such topic. */
+    default Topic describe(String name) {
+        Topic topic = describe(List.of(name)).get(name);
+        if (topic == null) {
+            throw new SessionException("Topic " + name + " does not exist.");
+        }
+        return topic;
+    }
+
+    Map<TopicPartition, Commit> committed(String group);
+
+    /** Absent if the broker does not know the group. */
+    Optional<Collection<MemberDescription>> members(String group);
+
+    /** The broker allows this only while the group has no members. */
+    void setOffsets(String group, Map<TopicPartition, Commit> offsets);
+
+    Map<TopicPartition, Long> earliest(Collection<TopicPartition> partitions);
+
+    /** The end of what a {@code read_committed} consumer can see. */
+    Map<TopicPartition, Long> latest(Collection<TopicPartition> partitions);
+
+    /**
+     * Shows the visitor every event that the log still holds in the ranges, in one pass, until it returns false. It
+     * throws rather than return early, so an event that was not shown is truly gone.
+     */
+    void read(TopicPartition partition, List<Range> ascending, Predicate<Event> visitor);
+}

@@ -1,0 +1,175 @@
+package nifi.kafka.actions.kafka;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.ledger.Ledger;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.TopicIds;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Brokers} on real clients, which are made when first needed. */
+public final class KafkaBrokers implements Brokers, AutoCloseable {
+    /** Deliveries wait for the topic look-up, so it gives up on a silent broker early and asks another. */
+    private static final int DESCRIBE_TIMEOUT_MILLIS = 5_000;
+
+    private final Clients clients;
+    private final Lazy<Admin> admin;
+    private final RangeReader rangeReader;
+    private volatile @Nullable String id;
+
+    public KafkaBrokers(Clients clients) {
+        this.clients = clients;
+        admin = new Lazy<>(clients::admin, client -> client.close(Duration.ZERO));
+        rangeReader = new RangeReader(clients);
+    }
+
+    public Admin admin() {
+        return admin.get();
+    }
+
+    /** Waits for an answer of the admin client or producer, and throws its failure as it is. */
+    public <T> T await(Future<T> answer) {
+        try {
+            return answer.get(clients.timeout().toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException failed) {
+            throw failed.getCause() instanceof RuntimeException cause ? cause : new KafkaException(failed.getCause());
+        } catch (java.util.concurrent.TimeoutException late) {
+            throw new org.apache.kafka.common.errors.TimeoutException(late);
+        } catch (InterruptedException interrupted) {
+            throw new InterruptException(interrupted);
+        }
+    }
+
+    @Override
+    public String id() {
+        String known = id;
+        if (known == null) {
+            known = Objects.requireNonNullElse(
+                    await(admin().describeCluster(new DescribeClusterOptions().timeoutMs(DESCRIBE_TIMEOUT_MILLIS))
+                            .clusterId()),
+                    "");
+            id = known;
+        }
+        return known;
+    }
+
+    @Override
+    public Set<String> topicNames() {
+        return await(admin().listTopics().names());
+    }
+
+    @Override
+    public Map<String, Topic> describe(Collection<String> names) {
+        Map<String, Topic> topics = new HashMap<>();
+        admin().describeTopics(names, new DescribeTopicsOptions().timeoutMs(DESCRIBE_TIMEOUT_MILLIS))
+                .topicNameValues()
+                .forEach((name, answer) -> {
+                    try {
+                        topics.put(name, topicOf(await(answer)));
+                    } catch (UnknownTopicOrPartitionException missing) {
+                        topics.remove(name);
+                    }
+                });
+        return topics;
+    }
+
+    @Override
+    public Map<TopicPartition, Commit> committed(String group) {
+        Map<TopicPartition, Commit> commits = new HashMap<>();
+        await(admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+                .forEach((id, it) -> {
+                    if (it != null) {
+                        commits.put(
+                                id,
+                                new Commit(
+                                        it.offset(), it.leaderEpoch().orElse(Ledger.NO_LEADER_EPOCH), it.metadata()));
+                    }
+                });
+        return commits;
+    }
+
+    @Override
+    public Map<TopicPartition, Long> earliest(Collection<TopicPartition> partitions) {
+        return offsets(partitions, OffsetSpec.earliest());
+    }
+
+    @Override
+    public Map<TopicPartition, Long> latest(Collection<TopicPartition> partitions) {
+        return offsets(partitions, OffsetSpec.latest());
+    }
+
+    public Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
+        Map<TopicPartition, OffsetSpec> question = new HashMap<>();
+        partitions.forEach(partition -> question.put(partition, spec));
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        await(admin().listOffsets(question, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                        .all())
+                .forEach((partition, found) -> offsets.put(partition, found.offset()));
+        return offsets;
+    }
+
+    @Override
+    public void read(TopicPartition partition, List<Range> ascending, Predicate<Event> visitor) {
+        rangeReader.read(partition, ascending, visitor);
+    }
+
+    @Override
+    public void close() {
+        admin.close();
+        rangeReader.close();
+    }
+
+    @Override
+    public void setOffsets(String group, Map<TopicPartition, Commit> offsets) {
+        await(admin().alterConsumerGroupOffsets(group, Commit.forKafka(offsets)).all());
+    }
+
+    @Override
+    public Optional<Collection<MemberDescription>> members(String group) {
+        try {
+            return Optional.ofNullable(
+                            await(admin().describeConsumerGroups(List.of(group)).all())
+                                    .get(group))
+                    .filter(description -> description.groupState() != GroupState.DEAD)
+                    .map(ConsumerGroupDescription::members);
+        } catch (GroupIdNotFoundException unknown) {
+            return Optional.empty();
+        }
+    }
+
+    private Topic topicOf(TopicDescription topic) {
+        String derived = TopicIds.derive(id(), topic.name());
+        String own = Objects.toString(topic.topicId(), TopicIds.NONE);
+        return new Topic(
+                topic.name(),
+                own.equals(TopicIds.NONE) ? derived : own,
+                derived,
+                topic.partitions().size());
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Kafka's clients, behind two interfaces: {@code GroupClient} for a member's own thread, and {@code Brokers} for any.
+ * Every call has a deadline, and no client commits or skips by itself.
+ */
+@NullMarked
+package nifi.kafka.actions.kafka;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,199 @@
+package nifi.kafka.actions.member;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.DeliveryBatch;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.PartitionStatus;
+import nifi.kafka.actions.kafka.Clients;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.partition.OwnedPartition;
+import nifi.kafka.actions.partition.PartitionCall;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link SessionLoop} on its own thread, as other threads see it. */
+public final class Member implements PartitionCall.Server {
+    private final String group;
+    private final Clock clock;
+    private final Alarms alarms;
+    private final String clientId;
+
+    private final SessionLoop loop;
+    private final Thread thread;
+    private volatile @Nullable Member predecessor;
+    private volatile long startedAt;
+    private volatile boolean ending;
+    private volatile boolean closed;
+    private volatile long failedAt = -1;
+
+    /** The member joins once its predecessor, if any, has made its last commit and left. */
+    public Member(MemberSetup setup, Clients clients, ThreadFactory threads, @Nullable Member predecessor) {
+        group = setup.subscription().group();
+        clock = setup.clock();
+        alarms = setup.alarms();
+        this.predecessor = predecessor;
+        clientId = clients.uniqueClientId("member");
+        loop = new SessionLoop(setup, clients.groupClient(group, clientId));
+        startedAt = clock.millis();
+        thread = threads.newThread(this::run);
+    }
+
+    public void start() {
+        thread.start();
+    }
+
+    /** This member, and those before it that it still waits for. */
+    public Stream<Member> withPredecessors() {
+        Member before = predecessor;
+        return Stream.concat(Stream.of(this), before == null ? Stream.empty() : before.withPredecessors());
+    }
+
+    public String group() {
+        return group;
+    }
+
+    public String clientId() {
+        return clientId;
+    }
+
+    public boolean owns(GroupPartition place) {
+        return place.group().equals(group()) && loop.assigned.has(place.id());
+    }
+
+    /** Whether it is still early enough for the partition to come with this member's joining. */
+    public boolean mayYetOwn(GroupPartition place, Duration joining) {
+        return !loop.assigned.everHad(place.id())
+                && (predecessor != null || clock.millis() - startedAt < joining.toMillis());
+    }
+
+    /** Whether it has been told to stop or leave, or has ended by itself. It never hands out events again. */
+    public boolean isEnding() {
+        return ending;
+    }
+
+    public boolean isStarting() {
+        return !ending && loop.isStarting();
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    public boolean failedWithin(Duration time) {
+        return failedAt >= 0 && clock.millis() - failedAt < time.toMillis();
+    }
+
+    @Nullable
+    public DeliveryBatch take(Duration wait) throws InterruptedException {
+        return loop.outbox.take(wait);
+    }
+
+    @Override
+    public void serve(List<PartitionCall> calls) {
+        loop.mailbox.post(() -> calls.forEach(loop::serve));
+        if (closed) {
+            calls.forEach(call -> call.answerAll(Outcome.UNDECIDED));
+        }
+    }
+
+    /** The open deliveries of the topic's partitions that this member owns, by partition. */
+    public CompletableFuture<Map<Integer, PartitionStatus.Open>> openDeliveries(String topic) {
+        return ask(owned -> owned.filter(it -> it.place.topic().equals(topic))
+                .collect(Collectors.toUnmodifiableMap(it -> it.place.partition(), it -> it.deliveries.summary())));
+    }
+
+    /** The originals at those offsets that are kept for DLQ tracking. */
+    public CompletableFuture<List<Event>> keptEvents(GroupPartition place, String topicId, List<Range> offsets) {
+        return ask(owned -> owned.filter(
+                        it -> it.place.equals(place) && it.source.topicId().equals(topicId))
+                .flatMap(it -> it.keptEvents(offsets))
+                .toList());
+    }
+
+    public void stop() {
+        ending = true;
+        loop.mailbox.post(loop::stop);
+    }
+
+    public void retire() {
+        loop.mailbox.post(loop::retire);
+    }
+
+    public void leave(Duration wait) {
+        ending = true;
+        loop.mailbox.post(() -> loop.leave(wait));
+    }
+
+    /** Waits for the thread to end, and interrupts it if it takes too long. */
+    public void awaitEnd(Duration patience) throws InterruptedException {
+        if (!thread.join(patience)) {
+            thread.interrupt();
+            thread.join(Duration.ofSeconds(1));
+        }
+    }
+
+    private <T> CompletableFuture<T> ask(Function<Stream<OwnedPartition>, T> question) {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        // With a predecessor, its loop has not begun.
+        boolean begun = predecessor == null;
+        if (begun) {
+            loop.mailbox.post(() -> answer.complete(question.apply(loop.partitions().stream())));
+        }
+        if (!begun || closed) {
+            answer.complete(question.apply(Stream.empty()));
+        }
+        return answer;
+    }
+
+    private void run() {
+        boolean cleanly = false;
+        try {
+            Member before = predecessor;
+            if (before != null) {
+                before.thread.join();
+                startedAt = clock.millis();
+                predecessor = null;
+            }
+            boolean goOn = true;
+            while (goOn) {
+                goOn = loop.step();
+            }
+            cleanly = true;
+        } catch (InterruptedException | InterruptException interrupted) {
+            // Only awaitEnd interrupts, to end the thread. With the flag cleared, the consumer can still be closed.
+            Thread.interrupted();
+        } catch (RuntimeException failure) {
+            alarms.raise(
+                    "member",
+                    "The consumer of group " + group() + " has failed",
+                    failure,
+                    "It joins again and goes on from its last commit.");
+        } finally {
+            failedAt = cleanly ? -1 : clock.millis();
+            ending = true;
+            close(cleanly);
+        }
+    }
+
+    private void close(boolean cleanly) {
+        try {
+            loop.close(cleanly);
+        } catch (KafkaException failure) {
+            alarms.raise("leave", "Cannot leave group " + group() + " cleanly", failure, "Some events may come again.");
+        } finally {
+            closed = true;
+            loop.mailbox.runAll();
+        }
+    }
+}

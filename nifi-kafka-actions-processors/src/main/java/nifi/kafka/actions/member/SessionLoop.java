@@ -1,0 +1,293 @@
+package nifi.kafka.actions.member;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.api.Timing;
+import nifi.kafka.actions.kafka.GroupClient;
+import nifi.kafka.actions.ledger.Ledger;
+import nifi.kafka.actions.partition.DeliverySchedule;
+import nifi.kafka.actions.partition.OwnedPartition;
+import nifi.kafka.actions.partition.PartitionCall;
+import nifi.kafka.actions.partition.PartitionStart;
+import nifi.kafka.actions.partition.RequestHandler;
+import nifi.kafka.actions.partition.Watchdog;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+
+/**
+ * One member of a group: its consumer, its ledgers, and its life from joining to leaving. One thread calls {@link
+ * #step} until it returns false and then {@link #close}; everything else is called through the mailbox.
+ */
+final class SessionLoop implements GroupClient.Listener {
+    /** A poll cannot be woken safely, so its length is how long a command may wait. */
+    private static final long BUSY_POLL_MILLIS = 1;
+
+    private static final long IDLE_POLL_MILLIS = 50;
+    private static final long BUSY_FOR_MILLIS = 100;
+    private static final long HANDOVER_PASS_MILLIS = 10;
+    /** For what was acknowledged after the commit that {@link MemberLifecycle} waited for. */
+    private static final long CLOSING_COMMIT_MILLIS = 500;
+
+    private static final long PAUSE_AFTER_DENIAL_MILLIS = 1_000;
+
+    final Mailbox mailbox;
+    final Outbox outbox;
+    final AssignedPartitions assigned = new AssignedPartitions();
+    private final DeliverySchedule schedule = new DeliverySchedule();
+    private final String group;
+    private final Timing timing;
+    private final Clock clock;
+    private final Alarms alarms;
+    private final GroupClient client;
+    private final MemberLifecycle lifecycle;
+    private final HandoverWait handoverWait;
+    private final TopicWatch topicWatch;
+    private final Assignment assignment;
+    private final FetchControl fetchControl;
+    private final Dispatcher dispatcher;
+    private final Watchdog watchdog;
+    private final StallWatch stallWatch;
+    private final Resender resender;
+    private final Committer committer;
+    private final HistoryWriter historyWriter;
+    private Set<String> subscribed = Set.of();
+    private volatile boolean starting = true;
+    private boolean joined;
+    private long busyUntil;
+    private long pollAt;
+
+    SessionLoop(MemberSetup setup, GroupClient client) {
+        this.client = client;
+        Subscription subscription = setup.subscription();
+        group = subscription.group();
+        timing = setup.timing();
+        clock = setup.clock();
+        alarms = setup.alarms();
+        mailbox = new Mailbox(setup.background(), clock);
+        outbox = new Outbox(mailbox);
+        lifecycle = new MemberLifecycle(subscription, clock);
+        handoverWait = new HandoverWait(timing.handoverWait(), clock);
+        historyWriter = new HistoryWriter(setup.history(), mailbox, alarms, clock);
+
+        StartResolver starts = new StartResolver(subscription, setup.brokers(), setup.history(), alarms);
+        assignment = new Assignment(client, starts, mailbox, alarms, clock, (id, start) -> own(setup, id, start));
+        topicWatch =
+                new TopicWatch(subscription.topics(), setup.brokers(), mailbox, alarms, clock, assignment::checkTopics);
+        fetchControl = new FetchControl(subscription, client);
+        dispatcher = new Dispatcher(subscription, mailbox, outbox);
+        watchdog = new Watchdog(subscription.redeliveryTimeout(), schedule, clock, alarms.bulletins());
+        stallWatch = new StallWatch(subscription, alarms, clock);
+        resender = new Resender(setup.brokers(), schedule, mailbox, alarms, clock);
+        committer = new Committer(client, setup.history(), alarms, clock);
+    }
+
+    /** One pass. Returns false when the member should leave. */
+    boolean step() {
+        mailbox.runAll();
+        List<OwnedPartition> partitions = assignment.owned();
+        checkEarlierRun();
+        if (lifecycle.isRunning()) {
+            deliver(partitions);
+        } else if (lifecycle.isOver(partitions, handoverWait)) {
+            return false;
+        }
+        committer.tick(partitions);
+        historyWriter.tick();
+        poll(fetchControl.regulate(partitions, assignment::isOutOfRange));
+        return true;
+    }
+
+    /** Commits one last time if {@code cleanly}, leaves the group, and answers all who wait. */
+    void close(boolean cleanly) {
+        try (client) {
+            try {
+                if (cleanly) {
+                    lastCommit(assignment.owned(), CLOSING_COMMIT_MILLIS);
+                }
+            } finally {
+                release(assigned.current());
+            }
+        }
+    }
+
+    /** The processor has stopped. */
+    void stop() {
+        lifecycle.stop();
+        outbox.recall();
+    }
+
+    /** The stopped processor has started again. */
+    void retire() {
+        lifecycle.retire();
+        handoverWait.begin();
+    }
+
+    /** Leaves as soon as the flow has finished what it holds, or after the wait. */
+    void leave(Duration wait) {
+        lifecycle.leave(wait);
+        outbox.recall();
+    }
+
+    void serve(PartitionCall call) {
+        busyUntil = clock.millis() + BUSY_FOR_MILLIS;
+        OwnedPartition partition = assignment.owned(call.place());
+        if (partition == null) {
+            // It has only just come or gone. The next attempt is routed by what is true then.
+            call.answerAll(Outcome.UNDECIDED);
+            return;
+        }
+        if (!lifecycle.isRunning() || partition.awaitsEarlierRun()) {
+            handoverWait.heard(call.requests());
+        }
+        new RequestHandler(partition, watchdog, clock.millis())
+                .handle(call, clock.millis() + timing.commitTimeout().toMillis());
+    }
+
+    /** From any thread: whether the member is still on its way to its first events. */
+    boolean isStarting() {
+        return starting;
+    }
+
+    List<OwnedPartition> partitions() {
+        return assignment.owned();
+    }
+
+    @Override
+    public void assigned(Collection<TopicPartition> ids) {
+        joined = true;
+        assignment.add(ids);
+        assigned.set(ids, true);
+        lifecycle.groupRebalanced(timing.handoverWait());
+    }
+
+    @Override
+    public void revoked(Collection<TopicPartition> ids) {
+        lifecycle.groupRebalanced(timing.handoverWait());
+        // Waiting out the whole poll interval would cost the membership, and with it the commit.
+        long deadline = clock.millis() + Math.min(timing.handoverWait().toMillis(), client.maxPollIntervalMillis() / 2);
+        List<OwnedPartition> going = new ArrayList<>();
+        for (TopicPartition id : ids) {
+            OwnedPartition partition = assignment.owned(GroupPartition.of(group, id));
+            if (partition == null) {
+                release(List.of(id));
+            } else {
+                partition.handOver();
+                going.add(partition);
+            }
+        }
+        outbox.recall();
+        while (clock.millis() < Math.min(deadline, lifecycle.leaveBy())
+                && going.stream().anyMatch(OwnedPartition::isInFlow)) {
+            mailbox.await(HANDOVER_PASS_MILLIS);
+            mailbox.runAll();
+            checkEarlierRun();
+            committer.commitNow(
+                    assignment.owned(), Math.min(deadline, clock.millis() + MemberLifecycle.LAST_COMMIT_MILLIS));
+            going.removeIf(OwnedPartition::isReleased);
+        }
+        going.forEach(partition -> partition.confirmations.renew());
+        lastCommit(going, MemberLifecycle.LAST_COMMIT_MILLIS);
+        release(ids);
+    }
+
+    @Override
+    public void lost(Collection<TopicPartition> ids) {
+        lifecycle.groupRebalanced(timing.handoverWait());
+        release(ids);
+    }
+
+    private OwnedPartition own(MemberSetup setup, TopicPartition id, PartitionStart start) {
+        GroupPartition place = GroupPartition.of(group, id);
+        var partition = new OwnedPartition(
+                setup.subscription(), setup.node(), place, start, schedule, clock, alarms.bulletins());
+        if (partition.awaitsEarlierRun()) {
+            handoverWait.begin();
+        }
+        if (start.inherited()) {
+            setup.history().note(place, start.checkpoint());
+        }
+        return partition;
+    }
+
+    private void checkEarlierRun() {
+        for (OwnedPartition partition : assignment.owned()) {
+            if (partition.awaitsEarlierRun() && partition.checkEarlierRun(handoverWait.isOver())) {
+                client.seek(partition.place.id(), partition.reader.cursor(), Ledger.NO_LEADER_EPOCH);
+            }
+        }
+    }
+
+    private void deliver(List<OwnedPartition> partitions) {
+        boolean hasRedeliveries = Dispatcher.hasRedeliveries(partitions);
+        boolean hasEvents = hasRedeliveries || partitions.stream().anyMatch(OwnedPartition::hasNewEvents);
+        Function<GroupPartition, OwnedPartition> owners = place -> Objects.requireNonNull(assignment.owned(place));
+        topicWatch.tick(hasEvents || clock.millis() < busyUntil);
+        assignment.tick(topicWatch::isNew);
+        watchdog.tick(owners);
+        stallWatch.tick(partitions);
+        if (!hasRedeliveries) {
+            resender.tick(owners);
+        }
+        if (hasEvents && topicWatch.isFresh()) {
+            dispatcher.fill(partitions);
+        }
+        if (starting) {
+            boolean cannotJoin = alarms.isAnyRaised() && (topicWatch.existing().isEmpty() || pollAt > 0);
+            starting = !cannotJoin && !(joined && assignment.isReady());
+        }
+    }
+
+    private void poll(boolean fetching) {
+        if (clock.millis() < pollAt) {
+            mailbox.await(IDLE_POLL_MILLIS);
+            return;
+        }
+        long wait = clock.millis() < busyUntil ? BUSY_POLL_MILLIS : IDLE_POLL_MILLIS;
+        boolean awaitsKafka = !subscribed.isEmpty()
+                && (fetching || committer.isWaiting() || assigned.current().isEmpty());
+        try {
+            Set<String> topics = topicWatch.existing();
+            if (lifecycle.isRunning() && !topics.equals(subscribed)) {
+                client.subscribe(topics, this);
+                subscribed = topics;
+            }
+            for (GroupClient.Polled polled : client.poll(awaitsKafka ? wait : 0)) {
+                assignment.accept(polled);
+                busyUntil = clock.millis() + BUSY_FOR_MILLIS;
+            }
+        } catch (AuthenticationException | AuthorizationException denied) {
+            alarms.retrying("poll", "Cannot read as group " + group, denied);
+            pollAt = clock.millis() + PAUSE_AFTER_DENIAL_MILLIS;
+        }
+        if (!awaitsKafka) {
+            mailbox.await(wait);
+        }
+    }
+
+    /** Records all that is done, and which events the flow still holds. */
+    private void lastCommit(List<OwnedPartition> partitions, long millis) {
+        for (OwnedPartition partition : partitions) {
+            partition.handOver();
+            partition.confirmations.changed();
+        }
+        committer.commitNow(partitions, clock.millis() + millis);
+    }
+
+    private void release(Collection<TopicPartition> ids) {
+        outbox.recall();
+        assigned.set(ids, false);
+        // The partition may come straight back, or go to another processor of this node: those who wait ask again.
+        assignment.remove(ids, Outcome.UNDECIDED);
+        historyWriter.saveSoon();
+    }
+}

@@ -1,0 +1,108 @@
+package nifi.kafka.actions.member;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.partition.Confirmations;
+import nifi.kafka.actions.partition.Limits;
+import nifi.kafka.actions.partition.OwnedPartition;
+
+/** Tells the operator when events have waited behind a limit for a while, or commits stay unconfirmed. */
+final class StallWatch {
+    private static final long STALL_MILLIS = 15_000;
+    private static final long CHECK_MILLIS = 1_000;
+
+    /** A count that moves while all is well, and when it was last seen to move. */
+    private record Standstill(long count, long since) {}
+
+    private final Subscription subscription;
+    private final Alarms alarms;
+    private final Clock clock;
+    private Map<Object, Standstill> standstills = new HashMap<>();
+    private Map<Object, Standstill> before = Map.of();
+    private long checkAt;
+
+    StallWatch(Subscription subscription, Alarms alarms, Clock clock) {
+        this.subscription = subscription;
+        this.alarms = alarms;
+        this.clock = clock;
+    }
+
+    void tick(List<OwnedPartition> partitions) {
+        if (clock.millis() < checkAt) {
+            return;
+        }
+        checkAt = clock.millis() + CHECK_MILLIS;
+        before = standstills;
+        standstills = new HashMap<>();
+        checkLimits(partitions);
+        for (OwnedPartition partition : partitions) {
+            checkKeys(partition);
+            checkCommits(partition);
+        }
+    }
+
+    private void checkLimits(List<OwnedPartition> partitions) {
+        int maxInFlight = subscription.maxInFlight();
+        boolean eventsWait = partitions.stream().anyMatch(OwnedPartition::hasNewEvents);
+        String why;
+        if (eventsWait && sum(partitions, it -> it.deliveries.size()) >= maxInFlight) {
+            why = "Max In-Flight FlowFiles (" + maxInFlight
+                    + ") are unfinished. If a merge holds them, give it a Max Bin Age or raise the limit.";
+        } else if (eventsWait && sum(partitions, it -> it.deliveries.keptBytes()) >= Limits.KEPT_BYTES) {
+            why =
+                    "Enable DLQ Tracking keeps 64 MB of unfinished events. If a merge holds them, give it a Max Bin Age or turn the tracking off.";
+        } else if (sum(partitions, it -> it.ledger.openRuns()) >= Limits.openRuns(maxInFlight)) {
+            why = "the unfinished batches span too many gaps in the log. If a merge holds them, give it a Max Bin Age.";
+        } else {
+            return;
+        }
+        if (standsStill(this, sum(partitions, OwnedPartition::deliveriesOpened))) {
+            alarms.warn(
+                    "limit",
+                    "New events of group " + subscription.group() + " wait in Kafka, because " + why
+                            + " Otherwise look for a stopped processor, or a path that"
+                            + " ends in none of CommitOffsets, RetryEvents and DeadLetterEvents. Nothing is lost.");
+        }
+    }
+
+    private void checkKeys(OwnedPartition partition) {
+        if (partition.keyQueues.isJammed() && standsStill(partition.keyQueues, partition.deliveriesOpened())) {
+            alarms.warn(
+                    "keys",
+                    "New events of " + partition.place
+                            + " wait in Kafka, because the memory for events behind busy keys is full (Ordering is Key). The lowest open offset is "
+                            + partition.ledger.position() + ". Finish or park that event. Nothing is lost.");
+        }
+    }
+
+    private void checkCommits(OwnedPartition partition) {
+        Confirmations confirmations = partition.confirmations;
+        if (confirmations.isBehind() && standsStill(confirmations, confirmations.confirmedRevision())) {
+            // An outage that the topic look-up has reported is the same problem.
+            if (alarms.isRaised(Alarms.BROKER)) {
+                return;
+            }
+            alarms.raise(
+                    "commit " + partition.place.topic(),
+                    "Kafka has confirmed no commit for " + partition.place + " in " + STALL_MILLIS / 1_000
+                            + " sec. " + confirmations.trouble()
+                            + " The commit is tried again. Until one gets through, a crash repeats the events from offset "
+                            + partition.ledger.committed().checkpoint().position() + " on.");
+        }
+    }
+
+    private boolean standsStill(Object what, long count) {
+        Standstill last = before.get(what);
+        Standstill now = last != null && last.count() == count ? last : new Standstill(count, clock.millis());
+        standstills.put(what, now);
+        return clock.millis() - now.since() >= STALL_MILLIS;
+    }
+
+    private static long sum(List<OwnedPartition> partitions, ToLongFunction<OwnedPartition> figure) {
+        return partitions.stream().mapToLong(figure).sum();
+    }
+}

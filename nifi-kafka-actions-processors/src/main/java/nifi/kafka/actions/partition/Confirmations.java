@@ -1,0 +1,162 @@
+package nifi.kafka.actions.partition;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.ledger.Checkpoint;
+import nifi.kafka.actions.ledger.CommittedState;
+import nifi.kafka.actions.ledger.Range;
+
+/** Tracks which of one partition's changes the broker has confirmed, and answers the calls that wait for that. */
+public final class Confirmations {
+    /** An answer that is either known already, or depends on whether the range gets recorded. */
+    sealed interface Answer {}
+
+    record Known(Outcome outcome) implements Answer {}
+
+    record OnceRecorded(Range range, int passed) implements Answer {}
+
+    private record Waiter(PartitionCall call, List<Answer> answers, long revision, long deadline) {}
+
+    private final Deque<Waiter> waiters = new ArrayDeque<>();
+    private final GroupPartition place;
+    private final CommittedState recorded;
+    private boolean hasEpoch;
+
+    /** Counts changes to the ledger. A commit confirms the revision at which it was proposed. */
+    private long revision = 1;
+
+    private long confirmedRevision;
+    /** Commits up to this revision are sent even if they record no progress. */
+    private long renewAt;
+
+    private String lastFailure = "";
+
+    Confirmations(GroupPartition place, CommittedState recorded, boolean hasEpoch) {
+        this.place = place;
+        this.recorded = recorded;
+        this.hasEpoch = hasEpoch;
+    }
+
+    /** Whether the broker has the epoch, without which receipts would mean nothing after a restart. */
+    boolean hasEpoch() {
+        return hasEpoch;
+    }
+
+    /** Returns the new revision. */
+    public long changed() {
+        return ++revision;
+    }
+
+    /** Has the checkpoint committed again, which keeps the offset from expiring. Returns the new revision. */
+    public long renew() {
+        renewAt = changed();
+        return renewAt;
+    }
+
+    /** Whether a commit is due even if it records no progress. */
+    public boolean needsCommit() {
+        return !hasEpoch || confirmedRevision < renewAt;
+    }
+
+    public long confirmedRevision() {
+        return confirmedRevision;
+    }
+
+    /** Why commits are not confirmed, as far as is known. */
+    public String trouble() {
+        return lastFailure.isEmpty() ? "Check that the brokers are up." : lastFailure;
+    }
+
+    public long revision() {
+        return revision;
+    }
+
+    public boolean isBehind() {
+        return confirmedRevision < revision;
+    }
+
+    public boolean hasConfirmed(long earlierRevision) {
+        return confirmedRevision >= earlierRevision;
+    }
+
+    /** Whether somebody is held up until the next commit. */
+    public boolean isUrgent() {
+        return !hasEpoch || !waiters.isEmpty();
+    }
+
+    void answerOnceConfirmed(PartitionCall call, List<Answer> answers, long deadline) {
+        Waiter waiter = new Waiter(call, answers, revision, deadline);
+        if (answers.stream().anyMatch(answer -> answer instanceof OnceRecorded once && !covers(once))) {
+            waiters.addLast(waiter);
+        } else {
+            answer(waiter, Outcome.UNDECIDED);
+        }
+    }
+
+    public void confirm(Checkpoint checkpoint, long proposedAt) {
+        if (proposedAt < confirmedRevision) {
+            return;
+        }
+        recorded.confirm(checkpoint);
+        confirmedRevision = proposedAt;
+        hasEpoch = true;
+        lastFailure = "";
+        answerWhile(
+                waiter -> waiter.revision() <= proposedAt,
+                () -> Outcome.pending("The event is done, but its mark" + " does not fit into the commit metadata of "
+                        + place + " yet. It is recorded when earlier events finish."));
+    }
+
+    public void failed(String reason) {
+        lastFailure = reason;
+    }
+
+    public void refused(String reason) {
+        failed(reason);
+        answerWhile(
+                waiter -> true,
+                () -> Outcome.failed("Kafka refused the commit for " + place + ": " + reason
+                        + " The commit is tried again; so may this FlowFile be."));
+    }
+
+    public void expire(long now) {
+        answerWhile(
+                waiter -> waiter.deadline() <= now,
+                () -> Outcome.failed("Kafka did not confirm the commit for "
+                        + place + " within Commit Timeout. "
+                        + trouble() + " The commit is tried again; so may this FlowFile be."));
+    }
+
+    /** Answers all who wait: no more commits will come. */
+    void abandon(Outcome outcome) {
+        answerWhile(waiter -> true, () -> outcome);
+    }
+
+    private boolean covers(OnceRecorded answer) {
+        return hasEpoch && recorded.covers(answer.range());
+    }
+
+    private void answerWhile(Predicate<Waiter> condition, Supplier<Outcome> ifNotRecorded) {
+        while (!waiters.isEmpty() && condition.test(waiters.getFirst())) {
+            answer(waiters.removeFirst(), ifNotRecorded.get());
+        }
+    }
+
+    private void answer(Waiter waiter, Outcome ifNotRecorded) {
+        long position = recorded.checkpoint().position();
+        waiter.call()
+                .answer()
+                .complete(waiter.answers().stream()
+                        .map(answer -> switch (answer) {
+                            case Known known -> known.outcome();
+                            case OnceRecorded once ->
+                                covers(once) ? Outcome.recorded(position, once.passed()) : ifNotRecorded;
+                        })
+                        .toList());
+    }
+}

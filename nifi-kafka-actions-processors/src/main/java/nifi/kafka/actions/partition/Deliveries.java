@@ -1,0 +1,225 @@
+package nifi.kafka.actions.partition;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.PartitionStatus;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.ledger.Ledger;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Receipt;
+import org.jspecify.annotations.Nullable;
+
+/** One partition's open deliveries, and every change of their state. They never overlap. */
+public final class Deliveries {
+    private final NavigableMap<Long, Delivery> open = new TreeMap<>();
+    private final NavigableMap<Long, Delivery> ready = new TreeMap<>();
+    private final Subscription subscription;
+    private final Clock clock;
+    private final DeliverySchedule schedule;
+    private final Ledger ledger;
+    private final KeyQueues keyQueues;
+    private long keptBytes;
+    private int arrived;
+
+    Deliveries(Subscription subscription, Clock clock, DeliverySchedule schedule, Ledger ledger, KeyQueues keyQueues) {
+        this.subscription = subscription;
+        this.clock = clock;
+        this.schedule = schedule;
+        this.ledger = ledger;
+        this.keyQueues = keyQueues;
+    }
+
+    /** Takes in a new delivery, which the caller moves on to its first state. */
+    Delivery add(Delivery delivery, List<Event> events) {
+        open.put(delivery.range.first(), delivery);
+        delivery.events = events;
+        if (subscription.keepOriginals()) {
+            delivery.keptBytes = Event.bytes(events);
+            keptBytes += delivery.keptBytes;
+        }
+        return delivery;
+    }
+
+    /** The lowest delivery that waits to go out again, if the ordering lets it. */
+    @Nullable
+    Delivery nextReady() {
+        if (ready.isEmpty()) {
+            return null;
+        }
+        boolean inTurn = subscription.ordering() != Subscription.Ordering.PARTITION
+                || ready.firstKey().equals(open.firstKey());
+        return inTurn ? ready.firstEntry().getValue() : null;
+    }
+
+    void pack(Delivery delivery) {
+        if (delivery.attempts++ == 0) {
+            delivery.firstSentAt = clock.millis();
+        }
+        move(delivery, Delivery.State.PACKED);
+    }
+
+    /** Undoes {@link #pack}: the events were not emitted. */
+    void unpack(Delivery delivery) {
+        delivery.attempts--;
+        move(delivery, Delivery.State.READY);
+    }
+
+    /** Notes that a packed delivery became these FlowFiles, and returns a delivery for each. */
+    List<Delivery> emitted(Delivery delivery, List<Receipt> receipts) {
+        if (receipts.size() == 1 && receipts.getFirst().events() == delivery.count) {
+            delivery.receipt = receipts.getFirst();
+            move(delivery, Delivery.State.SENT);
+            return List.of(delivery);
+        }
+        List<Event> rest = delivery.events;
+        move(delivery, Delivery.State.CLOSED);
+        List<Delivery> sent = new ArrayList<>();
+        for (Receipt receipt : receipts) {
+            Delivery piece = addPiece(delivery, rest.subList(0, receipt.events()));
+            rest = rest.subList(receipt.events(), rest.size());
+            piece.receipt = receipt;
+            move(piece, Delivery.State.SENT);
+            sent.add(piece);
+        }
+        if (!rest.isEmpty()) {
+            unpack(addPiece(delivery, rest));
+        }
+        return sent;
+    }
+
+    /** Has the events delivered again after a delay. */
+    void postpone(Delivery delivery, long delayMillis) {
+        // The schedule is sorted by the due time, so that may change only while the delivery is off it.
+        schedule.remove(delivery);
+        delivery.dueAt = clock.millis() + delayMillis;
+        move(delivery, Delivery.State.WAITING);
+    }
+
+    /** Gives a waiting delivery the events that were read again for it. Those that are done by now are left out. */
+    void refill(Delivery delivery, Collection<Event> events) {
+        List<List<Event>> pieces = new ArrayList<>();
+        for (Event event : events) {
+            if (ledger.isOpen(event.offset())) {
+                if (pieces.isEmpty()
+                        || delivery.isolated
+                        || !Backlog.continues(ledger, pieces.getLast().getLast(), event)) {
+                    pieces.add(new ArrayList<>());
+                }
+                pieces.getLast().add(event);
+            }
+        }
+        if (pieces.isEmpty()) {
+            close(delivery);
+        } else {
+            move(delivery, Delivery.State.CLOSED);
+            pieces.forEach(piece -> move(addPiece(delivery, piece), Delivery.State.READY));
+        }
+    }
+
+    /** Closes the deliveries in the range whose events are all done, and returns them. */
+    List<Delivery> closeDone(Range range) {
+        List<Delivery> done = overlapping(range);
+        done.removeIf(delivery -> !ledger.isDone(delivery.range));
+        done.forEach(this::close);
+        return done;
+    }
+
+    /** How many have neither arrived nor been parked. */
+    int unarrived() {
+        return open.size() - arrived;
+    }
+
+    /** Forgets everything: the partition is no longer ours. */
+    void abandon() {
+        List.copyOf(open.values()).forEach(delivery -> move(delivery, Delivery.State.CLOSED));
+    }
+
+    /** In ascending order. */
+    List<Delivery> overlapping(Range range) {
+        List<Delivery> found = new ArrayList<>(1);
+        for (var entry = open.lowerEntry(range.next());
+                entry != null && entry.getValue().range.next() > range.first();
+                entry = entry.getKey() <= range.first() ? null : open.lowerEntry(entry.getKey())) {
+            found.add(entry.getValue());
+        }
+        Collections.reverse(found);
+        return found;
+    }
+
+    /** In ascending order. */
+    Stream<Delivery> stream() {
+        return open.values().stream();
+    }
+
+    /** Where the highest delivery that may be in the flow ends, or 0. */
+    long inFlowUntil() {
+        return open.descendingMap().values().stream()
+                .filter(Delivery::isInFlow)
+                .findFirst()
+                .map(delivery -> delivery.range.next())
+                .orElse(0L);
+    }
+
+    public int size() {
+        return open.size();
+    }
+
+    public PartitionStatus.Open summary() {
+        return new PartitionStatus.Open(
+                size(),
+                stream()
+                        .min(Comparator.comparingLong(delivery -> delivery.firstSentAt))
+                        .map(it -> new PartitionStatus.Oldest(
+                                it.range.first(), Duration.ofMillis(clock.millis() - it.firstSentAt), it.attempts)));
+    }
+
+    public long keptBytes() {
+        return keptBytes;
+    }
+
+    private Delivery addPiece(Delivery whole, List<Event> events) {
+        return add(whole.piece(events), List.copyOf(events));
+    }
+
+    private void close(Delivery delivery) {
+        move(delivery, Delivery.State.CLOSED);
+        keyQueues.release(delivery.key);
+    }
+
+    void move(Delivery delivery, Delivery.State state) {
+        switch (delivery.state) {
+            case READY -> ready.remove(delivery.range.first());
+            case SENT, WAITING -> schedule.remove(delivery);
+            case ARRIVED, PARKED -> arrived--;
+            case PACKED, CLOSED -> {}
+        }
+        delivery.state = state;
+        switch (state) {
+            case READY -> ready.put(delivery.range.first(), delivery);
+            case SENT -> {
+                delivery.sentAt = clock.millis();
+                schedule.sent(delivery);
+            }
+            case WAITING -> schedule.waiting(delivery);
+            case ARRIVED, PARKED -> arrived++;
+            case CLOSED -> {
+                open.remove(delivery.range.first());
+                keptBytes -= delivery.keptBytes;
+            }
+            case PACKED -> {}
+        }
+        boolean needsEvents = state == Delivery.State.READY || state == Delivery.State.PACKED;
+        if (state == Delivery.State.CLOSED || !(needsEvents || subscription.keepOriginals())) {
+            delivery.events = List.of();
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package nifi.kafka.actions.partition;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Receipt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Open events that travel together, through all their attempts. It takes one in-flight slot. Only {@link Deliveries}
+ * changes its state.
+ */
+public final class Delivery {
+    enum State {
+        /** Has its events, and waits for a processor to ask. */
+        READY,
+        /** In a batch that has not been reported as emitted. */
+        PACKED,
+        /** In the flow. */
+        SENT,
+        /** To be read again when it is due. */
+        WAITING,
+        /** Acknowledged, and the {@link CommitRule} waits for others. */
+        ARRIVED,
+        /** Parked, and the {@link CommitRule} waits for others. */
+        PARKED,
+        /** Done, or replaced by its pieces. */
+        CLOSED
+    }
+
+    public final GroupPartition place;
+    public final Range range;
+    public final int count;
+
+    /** Of the last event. */
+    final int leaderEpoch;
+
+    /** The key that it keeps busy, under Key ordering. */
+    final byte @Nullable [] key;
+
+    State state = State.READY;
+
+    /** Empty while the events are not needed. */
+    List<Event> events = List.of();
+
+    /** The memory counted for {@link #events} that are kept while the delivery is open. */
+    long keptBytes;
+
+    /** How often it was handed out. */
+    int attempts;
+
+    int failures;
+    int rollbacks;
+    boolean isolated;
+
+    /** The receipt of its latest FlowFile. It may span more than this, if that was cut into pieces since. */
+    @Nullable
+    Receipt receipt;
+
+    /** Whether the latest attempt was made only because the one before had not come back. */
+    boolean timedOut;
+
+    /** Fingerprints of the requests that have come for it without finishing it. */
+    private @Nullable Set<Integer> heard;
+
+    long firstSentAt;
+    long sentAt;
+    long dueAt;
+
+    Delivery(GroupPartition place, List<Event> events, byte @Nullable [] key) {
+        this.place = place;
+        this.key = key;
+        range = Range.through(events.getFirst().offset(), events.getLast().offset());
+        count = events.size();
+        leaderEpoch = events.getLast().leaderEpoch();
+    }
+
+    /** A delivery of some of these events, with the same past. */
+    Delivery piece(List<Event> some) {
+        Delivery piece = new Delivery(place, some, key);
+        piece.attempts = attempts;
+        piece.failures = failures;
+        piece.rollbacks = rollbacks;
+        piece.isolated = isolated;
+        piece.receipt = receipt;
+        piece.timedOut = timedOut;
+        piece.firstSentAt = firstSentAt;
+        piece.heard = heard == null ? null : new HashSet<>(heard);
+        return piece;
+    }
+
+    /** Notes a request, and says whether it is new. One that has come before is from a FlowFile that circles. */
+    boolean isNews(Request request) {
+        if (heard == null) {
+            heard = new HashSet<>();
+        }
+        return heard.add(request.hashCode());
+    }
+
+    /** Whether its events are in memory, so that they need not be read again. */
+    public boolean hasEvents() {
+        return !events.isEmpty();
+    }
+
+    /** The memory that its events take now. */
+    public long bytes() {
+        return Event.bytes(events);
+    }
+
+    public boolean isDueAt(long time) {
+        return state == State.WAITING && dueAt <= time;
+    }
+
+    /** Whether a FlowFile that could finish it may be in the flow. */
+    boolean isInFlow() {
+        return switch (state) {
+            case PACKED, SENT -> true;
+            case READY, WAITING -> timedOut;
+            case ARRIVED, PARKED, CLOSED -> false;
+        };
+    }
+}

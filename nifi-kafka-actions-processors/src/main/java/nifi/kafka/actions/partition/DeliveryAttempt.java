@@ -1,0 +1,86 @@
+package nifi.kafka.actions.partition;
+
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import nifi.kafka.actions.api.DeliveryPayload;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.ledger.Receipt;
+
+/** One trip of a delivery to the processor. Reports that come after the delivery has moved on change nothing. */
+public final class DeliveryAttempt {
+    private static final long FIRST_BACKOFF_MILLIS = 1_000;
+    private static final long MAX_BACKOFF_MILLIS = 60_000;
+
+    private final OwnedPartition partition;
+    private final int number;
+    /** The delivery, and once it is emitted, one for each FlowFile that it became. */
+    private List<Delivery> deliveries;
+
+    /** Packs the delivery. */
+    public DeliveryAttempt(OwnedPartition partition, Delivery delivery) {
+        this.partition = partition;
+        partition.deliveries.pack(delivery);
+        number = delivery.attempts;
+        deliveries = List.of(delivery);
+    }
+
+    /** What the processor gets. Only before any report. */
+    public DeliveryPayload payload() {
+        Delivery delivery = deliveries.getFirst();
+        return new DeliveryPayload(
+                partition.source,
+                new Receipt.Attempt(number, delivery.failures, delivery.isolated),
+                delivery.events,
+                partition.subscription.ordering() == Subscription.Ordering.PARTITION);
+    }
+
+    /** No processor took it. */
+    public void recall() {
+        if (isIn(deliveries.getFirst(), Delivery.State.PACKED)) {
+            partition.deliveries.unpack(deliveries.getFirst());
+        }
+    }
+
+    /** Takes the receipts of its own FlowFiles off the head of the queue. */
+    public void emitted(Deque<Receipt> receipts) {
+        Delivery delivery = deliveries.getFirst();
+        List<Receipt> own = new ArrayList<>(1);
+        while (!receipts.isEmpty()
+                && receipts.getFirst().source().equals(partition.source)
+                && delivery.range.contains(receipts.getFirst().range().first())) {
+            own.add(receipts.removeFirst());
+            partition.delivered(own.getLast().range());
+        }
+        deliveries = isIn(delivery, Delivery.State.PACKED) ? partition.deliveries.emitted(delivery, own) : List.of();
+    }
+
+    /** NiFi has committed the session, which under After Each Read is all that the events wait for. */
+    public void committed() {
+        for (Delivery delivery : deliveries) {
+            if (partition.source.doneOnRead()
+                    && delivery.state != Delivery.State.CLOSED
+                    && !partition.spent.contains(
+                            Objects.requireNonNull(delivery.receipt).serial())) {
+                partition.completion.finish(delivery.range);
+            }
+        }
+    }
+
+    /** The events come again: at once the first time, and then ever more slowly. */
+    public void rolledBack() {
+        for (Delivery delivery : deliveries) {
+            if (isIn(delivery, Delivery.State.PACKED) || isIn(delivery, Delivery.State.SENT)) {
+                long delay = delivery.rollbacks == 0
+                        ? 0
+                        : FIRST_BACKOFF_MILLIS << Math.min(delivery.rollbacks - 1, Short.SIZE);
+                partition.resend(delivery, Math.min(MAX_BACKOFF_MILLIS, delay), each -> each.rollbacks++);
+            }
+        }
+    }
+
+    private boolean isIn(Delivery delivery, Delivery.State state) {
+        return delivery.state == state && delivery.attempts == number;
+    }
+}

@@ -1,0 +1,238 @@
+package nifi.kafka.actions.partition;
+
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.Bulletins;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.ledger.Checkpoint;
+import nifi.kafka.actions.ledger.Ledger;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Ranges;
+import nifi.kafka.actions.ledger.Receipt;
+import org.jspecify.annotations.Nullable;
+
+/** All that a member holds for one partition, from finding its start until letting it go. */
+public final class OwnedPartition {
+    /** It only moves down this list, and may leave steps out. */
+    private enum State {
+        /** FlowFiles from before a clean stop may still finish its events, so none goes out yet. */
+        AWAITING_EARLIER_RUN,
+        DELIVERING,
+        /** Nothing more goes out, and the FlowFiles in the flow are awaited. */
+        HANDING_OVER,
+        /** They were awaited in vain, so the next owner need not wait again. */
+        GIVEN_UP,
+        RELEASED
+    }
+
+    public final GroupPartition place;
+    public final Ledger ledger;
+    public final Backlog backlog;
+    public final KeyQueues keyQueues;
+    public final Deliveries deliveries;
+    public final Confirmations confirmations;
+    public final PartitionReader reader;
+    public final Receipt.Source source;
+    final Completion completion;
+    final CommitRule rule;
+    final SpentAttempts spent;
+    final Subscription subscription;
+
+    private State state;
+    /** Where the events end that the run before left in the flow, while they are awaited; else 0. */
+    private long earlierRunUntil;
+    /** Where the highest event ever handed out, as far as is known here, ends. */
+    private long deliveredUntil;
+
+    private long deliveriesOpened;
+
+    public OwnedPartition(
+            Subscription subscription,
+            int node,
+            GroupPartition place,
+            PartitionStart start,
+            DeliverySchedule schedule,
+            Clock clock,
+            Bulletins bulletins) {
+        this.subscription = subscription;
+        this.place = place;
+        Checkpoint origin = start.checkpoint();
+        boolean doneOnRead = subscription.strategy() == Subscription.CommitStrategy.AFTER_EACH_READ;
+        source = new Receipt.Source(
+                place.group(), place.topic(), place.partition(), origin.topicId(), origin.epoch(), node, doneOnRead);
+        earlierRunUntil = origin.handover().node() == node ? origin.handover().until() : 0;
+        deliveredUntil = Math.max(origin.position(), origin.handover().until());
+        state = earlierRunUntil > 0 ? State.AWAITING_EARLIER_RUN : State.DELIVERING;
+        ledger = new Ledger(origin, start.leaderEpoch());
+        backlog = new Backlog(ledger);
+        keyQueues = new KeyQueues(backlog, ledger);
+        spent = new SpentAttempts(ledger);
+        deliveries = new Deliveries(subscription, clock, schedule, ledger, keyQueues);
+        confirmations = new Confirmations(place, ledger.committed(), start.inherited());
+        completion = new Completion(place, ledger, deliveries, confirmations, bulletins);
+        reader = new PartitionReader(place, start, subscription.topics(), ledger, backlog, completion, bulletins);
+        rule = subscription.strategy() == Subscription.CommitStrategy.AFTER_LOOP
+                ? new WholeBatchRule(ledger, backlog, deliveries, completion, earlierRunUntil)
+                : (receipt, parked) -> completion.finish(receipt);
+    }
+
+    public boolean awaitsEarlierRun() {
+        return earlierRunUntil > 0;
+    }
+
+    /** Ends the wait if that run's events are done, or if it is in vain. Returns whether the reader has gone back. */
+    public boolean checkEarlierRun(boolean inVain) {
+        rule.reconsider();
+        // Dropping the events that are done makes room to read on, which is how the position moves.
+        backlog.peek();
+        if (!inVain && !ledger.isDone(new Range(0, earlierRunUntil))) {
+            return false;
+        }
+        earlierRunUntil = 0;
+        confirmations.changed();
+        advanceTo(State.DELIVERING);
+        boolean readAgain = rule.endEarlierRun();
+        if (readAgain) {
+            reader.rewind();
+        }
+        return readAgain;
+    }
+
+    public void handOver() {
+        advanceTo(State.HANDING_OVER);
+    }
+
+    public void giveUpOnFlow() {
+        advanceTo(State.GIVEN_UP);
+    }
+
+    /** Forgets all deliveries, and gives whoever still waits for a commit this answer. */
+    public void release(Outcome answer) {
+        advanceTo(State.RELEASED);
+        deliveries.abandon();
+        confirmations.abandon(answer);
+    }
+
+    public boolean isLeaving() {
+        return state.compareTo(State.HANDING_OVER) >= 0;
+    }
+
+    public boolean isReleased() {
+        return state == State.RELEASED;
+    }
+
+    /** Whether FlowFiles are awaited that may still finish events. */
+    public boolean isInFlow() {
+        return inFlowUntil() > 0;
+    }
+
+    /** Whether anything may go out at all. */
+    public boolean isOpenForDelivery() {
+        return state == State.DELIVERING && confirmations.hasEpoch();
+    }
+
+    /** Whether the backlog cannot go out now, however many slots are free. */
+    public boolean isBlocked() {
+        boolean outOfTurn = subscription.ordering() == Subscription.Ordering.PARTITION && deliveries.size() > 0;
+        return !isOpenForDelivery() || outOfTurn || rule.holdsNewEvents() || keyQueues.isJammed();
+    }
+
+    public boolean hasNewEvents() {
+        return (backlog.size() > 0 && !isBlocked()) || (keyQueues.hasReleased() && isOpenForDelivery());
+    }
+
+    /** Makes the next delivery out of the backlog, if ordering allows one. */
+    public @Nullable Delivery cut(int maxEvents, long maxBytes, long maxWaitingBytes) {
+        if (subscription.ordering() == Subscription.Ordering.KEY) {
+            Event event = keyQueues.next(maxWaitingBytes);
+            return event == null ? null : open(List.of(event), event.key());
+        }
+        List<Event> events = backlog.takeConsecutive(subscription.batched() ? maxEvents : 1, maxBytes);
+        return events.isEmpty() ? null : open(events, null);
+    }
+
+    /** How many deliveries of new events have been made. */
+    public long deliveriesOpened() {
+        return deliveriesOpened;
+    }
+
+    /** The lowest delivery that waits to go out again, if it may. */
+    public @Nullable Delivery nextRedelivery() {
+        return isOpenForDelivery() ? deliveries.nextReady() : null;
+    }
+
+    /** Has the delivery come again after a delay, with those that the commit rule ties to it. */
+    public void resend(Delivery delivery, long delayMillis, Consumer<Delivery> noteWhy) {
+        for (Delivery each : rule.resentWith(delivery)) {
+            noteWhy.accept(each);
+            deliveries.postpone(each, delayMillis);
+        }
+    }
+
+    /** Readies due deliveries with the events that were read again for them. An open event that is not among those is gone. */
+    public void refill(List<Delivery> due, NavigableMap<Long, Event> found) {
+        Ranges present = Ranges.of(found.keySet().stream().map(Range::of).toList());
+        completion.removed(due.stream()
+                .flatMap(delivery -> ledger.openWithin(delivery.range).stream())
+                .flatMap(open -> present.missingFrom(open).stream())
+                .toList());
+        for (Delivery delivery : due) {
+            if (delivery.state == Delivery.State.WAITING) {
+                SortedMap<Long, Event> own = found.subMap(delivery.range.first(), delivery.range.next());
+                deliveries.refill(delivery, own.values());
+            }
+        }
+        rule.reconsider();
+    }
+
+    /** Readies a due delivery whose events were kept. */
+    public void refillFromMemory(Delivery due) {
+        deliveries.refill(due, due.events);
+        rule.reconsider();
+    }
+
+    /** The events in the ranges that are kept for DLQ tracking. */
+    public Stream<Event> keptEvents(List<Range> ranges) {
+        return ranges.stream()
+                .flatMap(range -> deliveries.overlapping(range).stream())
+                .flatMap(delivery -> delivery.events.stream());
+    }
+
+    /** The checkpoint to commit now, with that many characters for marks. */
+    public Checkpoint propose(int roomForMarks) {
+        long until = isLeaving() ? inFlowUntil() : earlierRunUntil;
+        return ledger.propose(
+                roomForMarks, until == 0 ? Checkpoint.Handover.NONE : new Checkpoint.Handover(source.node(), until));
+    }
+
+    long deliveredUntil() {
+        return deliveredUntil;
+    }
+
+    void delivered(Range range) {
+        deliveredUntil = Math.max(deliveredUntil, range.next());
+    }
+
+    /** Where the events that the flow may still finish end, or 0 if there are none. */
+    private long inFlowUntil() {
+        return state.compareTo(State.GIVEN_UP) >= 0 ? 0 : Math.max(earlierRunUntil, deliveries.inFlowUntil());
+    }
+
+    private Delivery open(List<Event> events, byte @Nullable [] key) {
+        deliveriesOpened++;
+        return deliveries.add(new Delivery(place, events, key), events);
+    }
+
+    private void advanceTo(State next) {
+        if (next.compareTo(state) > 0) {
+            state = next;
+        }
+    }
+}

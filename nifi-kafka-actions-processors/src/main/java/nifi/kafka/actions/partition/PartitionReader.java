@@ -1,0 +1,132 @@
+package nifi.kafka.actions.partition;
+
+import java.util.ArrayList;
+import java.util.List;
+import nifi.kafka.actions.api.Bulletins;
+import nifi.kafka.actions.api.DeadLetterHeaders;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.kafka.GroupClient;
+import nifi.kafka.actions.kafka.Topic;
+import nifi.kafka.actions.ledger.Ledger;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.TopicIds;
+
+/** Takes one partition's polled events into its ledger and backlog, and knows where the consumer reads next. */
+public final class PartitionReader {
+    private final GroupPartition place;
+    private final String topicId;
+    private final boolean passesOwnLetters;
+    private final Ledger ledger;
+    private final Backlog backlog;
+    private final Completion completion;
+    private final Bulletins bulletins;
+    private String brokersTopicId;
+    private boolean metOwnLetter;
+    /** Below the ledger's own next offset after the backlog was trimmed. */
+    private long cursor;
+
+    PartitionReader(
+            GroupPartition place,
+            PartitionStart start,
+            Topics topics,
+            Ledger ledger,
+            Backlog backlog,
+            Completion completion,
+            Bulletins bulletins) {
+        this.place = place;
+        this.ledger = ledger;
+        this.backlog = backlog;
+        this.completion = completion;
+        this.bulletins = bulletins;
+        topicId = start.checkpoint().topicId();
+        brokersTopicId = start.brokersTopicId();
+        passesOwnLetters = topics instanceof Topics.Matching;
+        cursor = ledger.position();
+    }
+
+    /** Takes in what a poll found. Returns false if that shows a rewritten log: the partition must start anew. */
+    public boolean accept(GroupClient.Events polled) {
+        List<Range> gone = new ArrayList<>();
+        for (Event event : polled.events()) {
+            if (ledger.contradicts(event.offset(), event.leaderEpoch())) {
+                return false;
+            }
+            passTo(event.offset(), gone);
+            cursor++;
+            if (!ledger.polled(event.offset(), event.leaderEpoch())) {
+                continue;
+            }
+            if (isOwnLetter(event)) {
+                completion.finish(Range.of(event.offset()));
+            } else {
+                backlog.add(event);
+            }
+        }
+        passTo(polled.next(), gone);
+        completion.removed(gone);
+        completion.readUpTo(polled.next(), polled.leaderEpoch());
+        return true;
+    }
+
+    /** Whether the topic is still the one that this partition was read from. */
+    public boolean belongsTo(Topic topic) {
+        if (TopicIds.isDerived(brokersTopicId)) {
+            // Brokers that are upgraded give the topic an id.
+            brokersTopicId = topic.id();
+        }
+        return topic.hasId(topicId) && (topic.id().equals(brokersTopicId) || TopicIds.isDerived(topic.id()));
+    }
+
+    /** Retention has removed everything below the offset. What lies below the cursor was read, and can still be finished. */
+    public void logStartsAt(long offset) {
+        completion.removed(List.of(new Range(cursor, offset)));
+        cursor = offset;
+    }
+
+    /** Drops the end of the backlog, and says whether the consumer has to go back to {@link #cursor()} for it. */
+    public boolean trimBacklog(long maxBytes) {
+        Event dropped = backlog.trimTo(maxBytes);
+        cursor = dropped == null ? cursor : dropped.offset();
+        return dropped != null;
+    }
+
+    public boolean isRewound() {
+        return cursor < ledger.next();
+    }
+
+    public long cursor() {
+        return cursor;
+    }
+
+    /** Drops the whole backlog. The consumer has to go back to {@link #cursor()}. No delivery may be open. */
+    void rewind() {
+        backlog.dropWhile(event -> true);
+        cursor = ledger.position();
+    }
+
+    /** Moves the cursor over offsets without an event. After a rewind, open ones among them have left the log. */
+    private void passTo(long offset, List<Range> gone) {
+        long polledBefore = Math.min(offset, ledger.next());
+        if (cursor < polledBefore) {
+            gone.addAll(ledger.openWithin(new Range(cursor, polledBefore)));
+        }
+        cursor = offset;
+    }
+
+    /** A pattern that delivered its own group's dead letters would park them again and again. */
+    private boolean isOwnLetter(Event event) {
+        boolean isOwn = passesOwnLetters
+                && DeadLetterHeaders.read(place.topic(), event.headers())
+                        .filter(origin -> origin.group().equals(place.group()))
+                        .isPresent();
+        if (isOwn && !metOwnLetter) {
+            metOwnLetter = true;
+            bulletins.warn(
+                    "The pattern in Topics matches " + place
+                            + ", which holds this group's own dead letters. They stay there, and are not delivered. To replay them, read that topic with another Consumer Group ID.");
+        }
+        return isOwn;
+    }
+}

@@ -1,0 +1,237 @@
+package nifi.kafka.actions.partition;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.ledger.Ledger;
+import nifi.kafka.actions.ledger.Part;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Ranges;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.ledger.TopicIds;
+
+/** Applies what the flow says about events to the partition that they belong to. */
+public final class RequestHandler {
+    private static final Outcome PARTS_AWAITED = Outcome.pending("Other parts of this delivery are awaited. If the flow"
+            + " drops parts on purpose, set Partial FlowFiles to Complete The Events.");
+    private static final Outcome BATCH_AWAITED = Outcome.pending("The rest of the batch is awaited (After Loop).");
+    private static final Outcome SUPERSEDED =
+            Outcome.pending("Another FlowFile of this attempt asked for a retry, so the events will come again.");
+
+    /** NiFi stamps a FlowFile by the wall clock, in whole milliseconds. */
+    private static final long CLOCK_SLACK_MILLIS = 50;
+
+    private final OwnedPartition partition;
+    private final Ledger ledger;
+    private final Watchdog watchdog;
+    private final long now;
+
+    /** For one call, which is served at that time. */
+    public RequestHandler(OwnedPartition partition, Watchdog watchdog, long now) {
+        this.partition = partition;
+        this.watchdog = watchdog;
+        this.now = now;
+        ledger = partition.ledger;
+    }
+
+    /** What a request comes to. It is asked only after the whole call is applied: a later part may complete an earlier. */
+    private interface Verdict extends Supplier<Confirmations.Answer> {}
+
+    /** Applies the requests, and answers once the broker has confirmed what they finished, or at the deadline. */
+    public void handle(PartitionCall call, long deadline) {
+        List<Request> requests = call.requests();
+        Verdict[] verdicts = new Verdict[requests.size()];
+        // Lowest offset first, or an Up To Offset would skip the events of FlowFiles that came in the same call.
+        IntStream.range(0, verdicts.length)
+                .boxed()
+                .sorted(Comparator.comparingLong(
+                        index -> requests.get(index) instanceof Request.UpTo upTo ? upTo.offset() : 0))
+                .forEachOrdered(index -> verdicts[index] = apply(requests.get(index)));
+        partition.confirmations.changed();
+        partition.confirmations.answerOnceConfirmed(
+                call, Arrays.stream(verdicts).map(Verdict::get).toList(), deadline);
+    }
+
+    private Verdict apply(Request request) {
+        Receipt receipt = request.receipt();
+        if (receipt != null && !ledger.isCurrent(receipt)) {
+            return known(
+                    request instanceof Request.MayPark ? mayParkOutdated(receipt) : Outcome.outdated(partition.place));
+        }
+        return switch (request) {
+            case Request.Acknowledge acknowledge -> acknowledge(acknowledge);
+            case Request.AcknowledgeOffsets named -> acknowledgeOffsets(named);
+            case Request.MayPark ignored -> known(Outcome.ACCEPTED);
+            case Request.Parked parked -> {
+                hear(parked, parked.receipt(), true);
+                Range range = parked.receipt().range();
+                // An event that CommitOffsets has finished is processed, whatever else becomes of it.
+                if (!ledger.isDone(range)
+                        || (parked.newLetter() && parked.receipt().source().doneOnRead())) {
+                    ledger.countAsParked(range.first());
+                }
+                partition.rule.arrived(parked.receipt(), true);
+                yield ifDone(range, BATCH_AWAITED);
+            }
+            case Request.Resend resend -> known(resend(resend));
+            case Request.UpTo upTo -> upTo(upTo);
+        };
+    }
+
+    /** An event of an earlier epoch is parked only if it will not come again: then its FlowFile may be all that is left. */
+    private Outcome mayParkOutdated(Receipt receipt) {
+        String topicId = receipt.source().topicId();
+        boolean recreated = !topicId.equals(partition.source.topicId()) && !topicId.equals(TopicIds.NONE);
+        return recreated || ledger.isDone(receipt.range())
+                ? Outcome.ACCEPTED
+                : Outcome.notParked(Outcome.outdated(partition.place));
+    }
+
+    private Verdict acknowledge(Request.Acknowledge request) {
+        Receipt receipt = request.receipt();
+        Part part = request.part();
+        if (ledger.isDone(receipt.range())) {
+            return ifDone(receipt.range(), SUPERSEDED);
+        }
+        if (partition.spent.contains(receipt.serial())) {
+            return known(SUPERSEDED);
+        }
+        boolean whole = partition.completion.parts.completes(receipt, part);
+        hear(request, receipt, whole && partition.rule.awaitsNoOther());
+        if (!whole) {
+            return ifDone(
+                    receipt.range(),
+                    part instanceof Part.Nothing nothing ? Outcome.pending(nothing.why()) : PARTS_AWAITED);
+        }
+        partition.rule.arrived(receipt, false);
+        return ifDone(receipt.range(), BATCH_AWAITED);
+    }
+
+    private Verdict acknowledgeOffsets(Request.AcknowledgeOffsets named) {
+        Range range = named.leastRange();
+        if (isOutdated(named.descent(), range.first())) {
+            return known(Outcome.outdated(partition.place));
+        }
+        for (Delivery delivery : partition.deliveries.overlapping(Range.of(range.first()))) {
+            Receipt receipt = delivery.receipt;
+
+            if (receipt != null && named.matches(receipt)) {
+                return acknowledge(new Request.Acknowledge(receipt, named.part()));
+            }
+        }
+        return ifDone(
+                range,
+                Outcome.failed("The FlowFile has no receipt, and no open delivery of " + partition.place
+                        + " has offset " + range + ". Keep the kafka.receipt attribute on the FlowFile."));
+    }
+
+    /** Whether a FlowFile without a receipt may be from another event than the one that is open at the offset. */
+    private boolean isOutdated(Request.Descent descent, long offset) {
+        return descent.isFromOtherThan(partition.source.topicId())
+                || partition.deliveries.overlapping(Range.of(offset)).stream()
+                        .anyMatch(delivery -> descent.eventId()
+                                .filter(id -> id.offset() == delivery.range.last()
+                                        && id.time().isEmpty())
+                                .map(id -> id.leaderEpoch() != delivery.leaderEpoch)
+                                .orElse(descent.age().toMillis() > now - delivery.firstSentAt + CLOCK_SLACK_MILLIS));
+    }
+
+    private Outcome resend(Request.Resend request) {
+        Receipt receipt = request.receipt();
+        if (receipt.state() == Receipt.State.FRESH && ledger.isDone(receipt.range())) {
+            return Outcome.failed(
+                    "Offset " + receipt.range() + " of " + partition.place + " is done already, and cannot come again. "
+                            + (partition.source.doneOnRead()
+                                    ? "Set Commit Strategy to Manual to retry events."
+                                    : "That is harmless for a duplicate. Otherwise a clone or another part of this FlowFile was committed too early."));
+        }
+        List<Delivery> deliveries = hear(request, receipt, true);
+        // With no delivery, the partition is being read again, and the events come anyway.
+        boolean isFirstToAsk = partition.spent.spend(receipt.serial(), receipt.range());
+        for (Delivery delivery : deliveries) {
+            delivery.failures = Math.max(delivery.failures, receipt.attempt().failures() + (request.failed() ? 1 : 0));
+            delivery.isolated = true;
+            if (isFirstToAsk && delivery.state != Delivery.State.PARKED) {
+                partition.resend(delivery, request.delay().toMillis(), each -> {
+                    each.attempts = Math.max(each.attempts, receipt.attempt().number());
+                    each.timedOut = false;
+                    if (each.receipt != null) {
+                        partition.spent.spend(each.receipt.serial(), each.receipt.range());
+                    }
+                });
+            }
+        }
+        return Outcome.ACCEPTED;
+    }
+
+    private Verdict upTo(Request.UpTo request) {
+        long offset = request.offset();
+        if (offset == 0) {
+            return known(
+                    partition.confirmations.hasEpoch()
+                            ? Outcome.recorded(ledger.committed().checkpoint().position(), 0)
+                            : Outcome.UNDECIDED);
+        }
+        Receipt receipt = request.receipt();
+        if (receipt != null) {
+            if (partition.spent.contains(receipt.serial())) {
+                return known(SUPERSEDED);
+            }
+            hear(request, receipt, true);
+        } else if (isOutdated(request.descent(), offset - 1)) {
+            return known(Outcome.outdated(partition.place));
+        }
+        long delivered = Math.max(
+                partition.deliveredUntil(),
+                receipt == null ? 0 : receipt.range().next());
+        Range range = new Range(0, offset);
+        if ((offset > delivered && !ledger.isDone(new Range(delivered, offset)))
+                || partition.keyQueues.holdsEventBelow(offset)) {
+            return known(Outcome.failed("Offset " + offset + " lies past events of " + partition.place
+                    + " that have not been delivered (the last one delivered is below " + delivered
+                    + "), so nothing was committed. Give the last processed offset plus 1."));
+        }
+        List<Range> own = new ArrayList<>();
+        request.receipts().stream().filter(ledger::isCurrent).forEach(each -> own.add(each.range()));
+        if (receipt == null) {
+            partition.deliveries.overlapping(Range.of(range.last())).forEach(each -> own.add(each.range));
+        }
+        own.stream()
+                .filter(it -> it.first() < offset)
+                .forEach(it -> partition.completion.finish(new Range(it.first(), Math.min(offset, it.next()))));
+
+        Ranges ownOffsets = Ranges.of(own);
+        int passed = (int) partition.completion.skipBelow(offset).stream()
+                .filter(delivery -> !ownOffsets.overlaps(delivery.range))
+                .count();
+        partition.rule.reconsider();
+        return () -> new Confirmations.OnceRecorded(range, passed);
+    }
+
+    /** Tells the watchdog that the receipt's FlowFile is alive, and returns its deliveries. */
+    private List<Delivery> hear(Request request, Receipt receipt, boolean endsAttempt) {
+        // The request that finishes a delivery cannot come twice, so it need not be remembered.
+        boolean isFinal = endsAttempt && request instanceof Request.Acknowledge && !partition.rule.holdsNewEvents();
+        List<Delivery> deliveries = partition.deliveries.overlapping(receipt.range());
+        for (Delivery delivery : deliveries) {
+            if (isFinal || delivery.isNews(request)) {
+                watchdog.heardOf(delivery, receipt.attempt().number(), endsAttempt);
+            }
+        }
+        return deliveries;
+    }
+
+    private static Verdict known(Outcome outcome) {
+        return () -> new Confirmations.Known(outcome);
+    }
+
+    private Verdict ifDone(Range range, Outcome otherwise) {
+        return () ->
+                ledger.isDone(range) ? new Confirmations.OnceRecorded(range, 0) : new Confirmations.Known(otherwise);
+    }
+}

@@ -1,0 +1,131 @@
+package nifi.kafka.actions.partition;
+
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.SequencedSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import nifi.kafka.actions.api.Bulletins;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.GroupPartition;
+
+/**
+ * Finds deliveries whose FlowFile has vanished, without flooding a flow that is only slow or stopped.
+ *
+ * <p>Age alone says nothing: a long queue is old and healthy. So nothing is resent while the oldest deliveries keep
+ * coming back. Once they have stood still for the timeout, a few go out again as probes. If a probe returns before its
+ * original, the original is not in the queue, and everything overdue from before the probe follows.
+ */
+public final class Watchdog {
+    private static final int MAX_PROBES = 3;
+
+    /** The wait between rounds of probes doubles this often: to 32 timeouts, or to 4 while other work gets through. */
+    private static final int MAX_DOUBLINGS = 5;
+
+    private static final int MAX_DOUBLINGS_WHILE_ALIVE = 2;
+
+    private final Clock clock;
+    private final Bulletins bulletins;
+    private final DeliverySchedule schedule;
+    private final long timeout;
+
+    /** Deliveries sent this close together count as equally old, because NiFi's queues reorder them. */
+    private final long generation;
+
+    private long progressAt;
+    private long probedAt;
+    private int rounds;
+    private boolean aliveSinceProbe;
+    private long provenLostUpTo = -1;
+
+    public Watchdog(Duration redeliveryTimeout, DeliverySchedule schedule, Clock clock, Bulletins bulletins) {
+        this.clock = clock;
+        this.bulletins = bulletins;
+        this.schedule = schedule;
+        timeout = redeliveryTimeout.toMillis();
+        generation = timeout / 4;
+    }
+
+    /**
+     * Notes that a FlowFile of the delivery has reached the end of some path. Call it before the delivery changes.
+     *
+     * @param endsAttempt false for a mere part, whose siblings may be queued before a stopped processor
+     */
+    void heardOf(Delivery delivery, int attempt, boolean endsAttempt) {
+        Delivery oldest = schedule.oldestSent();
+        boolean isProbe = delivery.timedOut && delivery.state == Delivery.State.SENT && attempt == delivery.attempts;
+        if (isProbe && !endsAttempt) {
+            return;
+        }
+        aliveSinceProbe = true;
+        if (isProbe) {
+            provenLostUpTo = Math.max(provenLostUpTo, delivery.sentAt);
+            rounds = 0;
+        } else if (delivery.timedOut || oldest == null || delivery.sentAt <= oldest.sentAt + generation) {
+            progressAt = clock.millis();
+            rounds = 0;
+        }
+    }
+
+    /** Sends overdue deliveries again, through the partition that owns each. */
+    public void tick(Function<GroupPartition, OwnedPartition> owners) {
+        long now = clock.millis();
+        if (provenLostUpTo >= 0) {
+            List<Delivery> lost = schedule.sentNoLaterThan(Math.min(provenLostUpTo, now - timeout))
+                    .toList();
+            provenLostUpTo = -1;
+            resend(lost, owners, "Taken as lost, because a later copy of another event came through");
+        }
+        Delivery oldest = schedule.oldestSent();
+        if (oldest == null || now - Math.max(progressAt, oldest.sentAt) < timeout || now < nextRoundAt()) {
+            return;
+        }
+        List<Delivery> overdue = schedule.sentNoLaterThan(now - timeout).toList();
+        rounds++;
+        SequencedSet<Delivery> probes = overdue.stream()
+                .takeWhile(delivery -> delivery.sentAt <= oldest.sentAt + generation)
+                .limit(Math.min(rounds, MAX_PROBES))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+        if (rounds > MAX_PROBES && aliveSinceProbe) {
+            // The oldest may be events that the flow drops every time. They must not hide a newer loss.
+            overdue.reversed().stream()
+                    .filter(delivery -> !delivery.timedOut)
+                    .findFirst()
+                    .ifPresent(probes::add);
+        }
+        probedAt = now;
+        aliveSinceProbe = false;
+        resend(List.copyOf(probes), owners, "Overdue FlowFiles: " + overdue.size() + ". Tried first");
+    }
+
+    private long nextRoundAt() {
+        int doublings = Math.min(rounds - 1, aliveSinceProbe ? MAX_DOUBLINGS_WHILE_ALIVE : MAX_DOUBLINGS);
+        return rounds == 0 ? 0 : probedAt + (timeout << doublings);
+    }
+
+    private void resend(List<Delivery> deliveries, Function<GroupPartition, OwnedPartition> owners, String which) {
+        if (deliveries.isEmpty()) {
+            return;
+        }
+        String named =
+                deliveries.stream().limit(MAX_PROBES + 1).map(this::describe).collect(Collectors.joining("; "));
+        bulletins.warn("Not finished: " + named + ". " + which + ", and delivered again: "
+                + deliveries.size()
+                + ". Look for a stopped processor, an emptied or expiring queue, or a path that"
+                + " ends in none of CommitOffsets, RetryEvents and DeadLetterEvents. If the flow is only slow, raise"
+                + " Redelivery Timeout.");
+        for (Delivery delivery : deliveries) {
+            // The commit rule may have taken it along with an earlier one.
+            if (delivery.state == Delivery.State.SENT) {
+                owners.apply(delivery.place).resend(delivery, 0, each -> each.timedOut = true);
+            }
+        }
+    }
+
+    private String describe(Delivery delivery) {
+        return delivery.place + ", offset " + delivery.range + ", open for "
+                + TimeUnit.MILLISECONDS.toSeconds(clock.millis() - delivery.firstSentAt) + " sec";
+    }
+}

@@ -1,0 +1,69 @@
+package nifi.kafka.actions.processors.output;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import nifi.kafka.actions.api.DeliveryPayload;
+import nifi.kafka.actions.api.Event;
+import org.apache.nifi.serialization.SimpleRecordSchema;
+import org.apache.nifi.serialization.record.DataType;
+import org.apache.nifi.serialization.record.MapRecord;
+import org.apache.nifi.serialization.record.RecordField;
+import org.apache.nifi.serialization.record.RecordFieldType;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.jspecify.annotations.Nullable;
+
+/** One record for each event, with where it came from. Bytes that are not UTF-8 are given as hex, and named as such. */
+final class Envelopes implements RecordFormat.Source {
+    private static final DataType TEXT = RecordFieldType.STRING.getDataType();
+
+    private static final RecordSchema SCHEMA = new SimpleRecordSchema(List.of(
+            new RecordField("id", TEXT),
+            new RecordField("topic", TEXT),
+            new RecordField("partition", RecordFieldType.INT.getDataType()),
+            new RecordField("offset", RecordFieldType.LONG.getDataType()),
+            new RecordField("key", TEXT),
+            new RecordField("payload", TEXT),
+            new RecordField("timestamp", RecordFieldType.LONG.getDataType()),
+            new RecordField("headers", RecordFieldType.MAP.getMapDataType(TEXT, true)),
+            new RecordField("tombstone", RecordFieldType.BOOLEAN.getDataType()),
+            new RecordField("hex", TEXT)));
+
+    private final EventText.KeyEncoding keyEncoding;
+
+    Envelopes(EventText.KeyEncoding keyEncoding) {
+        this.keyEncoding = keyEncoding;
+    }
+
+    @Override
+    public RecordFormat.Records read(DeliveryPayload payload, Event event) {
+        List<String> hex = new ArrayList<>();
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("id", payload.eventId(event));
+        fields.put("topic", payload.source().topic());
+        fields.put("partition", payload.source().partition());
+        fields.put("offset", event.offset());
+        fields.put("key", text("key", event.key(), keyEncoding == EventText.KeyEncoding.HEX, hex));
+        fields.put("payload", text("payload", event.value(), false, hex));
+        fields.put("timestamp", event.timestamp());
+        Map<String, @Nullable String> headers = new LinkedHashMap<>();
+        EventText.byUniqueName(event.headers())
+                .forEach((name, header) -> headers.put(name, text("headers." + name, header.value(), false, hex)));
+        fields.put("headers", headers);
+        fields.put("tombstone", event.value() == null);
+        fields.put("hex", hex.isEmpty() ? null : String.join(",", hex));
+        return new RecordFormat.Records(SCHEMA, List.of(new MapRecord(SCHEMA, fields)));
+    }
+
+    private static @Nullable String text(String field, byte @Nullable [] bytes, boolean asHex, List<String> hexFields) {
+        if (bytes == null) {
+            return null;
+        }
+        return (asHex ? Optional.<String>empty() : EventText.utf8(bytes)).orElseGet(() -> {
+            hexFields.add(field);
+            return EventText.hex(bytes);
+        });
+    }
+}

@@ -1,0 +1,83 @@
+package nifi.kafka.actions.processors.output;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import nifi.kafka.actions.api.DeliveryPayload;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.processors.support.Receipts;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes a delivery in attributes.
+ *
+ * @param headerNames the headers to include, if any
+ */
+public record EventAttributes(
+        EventText.KeyEncoding keyEncoding, @Nullable Pattern headerNames) {
+    public Map<String, String> of(DeliveryPayload payload, List<Event> events, Receipt receipt) {
+        Map<String, String> attributes = HashMap.newHashMap(16);
+        attributes.put(Receipts.attributeName(receipt), receipt.encode());
+        attributes.put(Attributes.GROUP, receipt.source().group());
+        attributes.put(Attributes.TOPIC, receipt.source().topic());
+        attributes.put(Attributes.PARTITION, Integer.toString(receipt.source().partition()));
+        attributes.put(Attributes.OFFSET, Long.toString(receipt.range().first()));
+        attributes.put(Attributes.MAX_OFFSET, Long.toString(receipt.range().last()));
+        attributes.put(Attributes.NEXT_OFFSET, Long.toString(receipt.range().next()));
+        attributes.put(Attributes.COUNT, Integer.toString(events.size()));
+        attributes.put(Attributes.TIMESTAMP, Long.toString(events.getFirst().timestamp()));
+        attributes.put(Attributes.ATTEMPT, Integer.toString(receipt.attempt().number()));
+        if (receipt.attempt().isolated()) {
+            attributes.put(Attributes.ISOLATED, "true");
+        }
+        // A batch has no id: it may come again with other events, and a sink that knew its id would drop those.
+        if (events.size() == 1) {
+            addEvent(attributes, payload, events.getFirst());
+        }
+        return attributes;
+    }
+
+    private void addEvent(Map<String, String> attributes, DeliveryPayload payload, Event event) {
+        attributes.put(Attributes.EVENT_ID, payload.eventId(event));
+        if (event.value() == null) {
+            attributes.put(Attributes.TOMBSTONE, "true");
+        }
+        byte[] key = event.key();
+        if (key != null) {
+            switch (keyEncoding) {
+                case UTF_8 -> addText(attributes, Attributes.KEY, Attributes.KEY_HEX, key);
+                case HEX -> attributes.put(Attributes.KEY, EventText.hex(key));
+                case NONE -> {}
+            }
+        }
+        if (headerNames != null) {
+            EventText.byUniqueName(event.headers()).forEach((name, header) -> {
+                if (headerNames.matcher(header.name()).matches()) {
+                    addText(
+                            attributes,
+                            Attributes.HEADER_PREFIX + name,
+                            Attributes.HEADER_HEX_PREFIX + name,
+                            Objects.requireNonNullElse(header.value(), new byte[0]));
+                }
+            });
+        }
+        payload.origin(event).ifPresent(origin -> {
+            attributes.put(Attributes.ORIGINAL_GROUP, origin.group());
+            attributes.put(Attributes.ORIGINAL_TOPIC, origin.topic());
+            attributes.put(Attributes.ORIGINAL_PARTITION, Integer.toString(origin.partition()));
+            attributes.put(Attributes.ORIGINAL_OFFSET, Long.toString(origin.offset()));
+            attributes.put(Attributes.DEAD_LETTER_REASON, origin.reason());
+            attributes.put(Attributes.DEAD_LETTER_SUBSTITUTE, Boolean.toString(origin.substitute()));
+        });
+    }
+
+    private static void addText(Map<String, String> attributes, String name, String nameIfBinary, byte[] bytes) {
+        EventText.utf8(bytes)
+                .ifPresentOrElse(
+                        text -> attributes.put(name, text), () -> attributes.put(nameIfBinary, EventText.hex(bytes)));
+    }
+}

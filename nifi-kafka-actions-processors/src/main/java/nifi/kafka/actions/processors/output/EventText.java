@@ -1,0 +1,63 @@
+package nifi.kafka.actions.processors.output;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.processors.support.Choice;
+
+/** Keys and headers as text, with nothing garbled or overwritten. */
+final class EventText {
+    enum KeyEncoding implements Choice {
+        @Shown(as = "UTF-8 Encoded", means = "As text. A key that is not UTF-8 goes into kafka.key.hex instead.")
+        UTF_8,
+        @Shown(as = "Hex Encoded", means = "As hexadecimal digits in upper case.")
+        HEX,
+        @Shown(as = "Do Not Add Key As Attribute", means = "The key stays out of the attributes.")
+        NONE
+    }
+
+    private EventText() {}
+
+    /** Nothing if the bytes are not UTF-8. */
+    static Optional<String> utf8(byte[] bytes) {
+        try {
+            return Optional.of(StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString());
+        } catch (CharacterCodingException notText) {
+            return Optional.empty();
+        }
+    }
+
+    static String hex(byte[] bytes) {
+        return HexFormat.of().withUpperCase().formatHex(bytes);
+    }
+
+    /** The first header of each name has that name. Its repeats get the next free one of name.2, name.3 and so on. */
+    static Map<String, Event.Header> byUniqueName(List<Event.Header> headers) {
+        Map<String, Event.Header> named = new LinkedHashMap<>();
+        List<Event.Header> repeats = new ArrayList<>();
+        for (Event.Header header : headers) {
+            if (named.putIfAbsent(header.name(), header) != null) {
+                repeats.add(header);
+            }
+        }
+        Map<String, Integer> lastNumber = new HashMap<>();
+        for (Event.Header header : repeats) {
+            String name;
+            do {
+                name = header.name() + "." + (lastNumber.merge(header.name(), 1, Integer::sum) + 1);
+            } while (named.putIfAbsent(name, header) != null);
+        }
+        return named;
+    }
+}

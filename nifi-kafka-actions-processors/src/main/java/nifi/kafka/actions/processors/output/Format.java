@@ -1,0 +1,36 @@
+package nifi.kafka.actions.processors.output;
+
+import java.util.List;
+import java.util.Map;
+import nifi.kafka.actions.api.DeliveryPayload;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.processors.support.Attributes;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+
+/** Writes events into FlowFiles. */
+public interface Format {
+    /** Writes one FlowFile, from the first of the payload's remaining events and as many after it as belong with it. */
+    Written write(ProcessSession session, DeliveryPayload payload, List<Event> events);
+
+    /** A FlowFile that holds that many events as that many records, and the attributes that its format adds. */
+    record Written(FlowFile flowFile, int events, int records, Map<String, String> attributes) {
+        public boolean isParseFailure() {
+            return attributes.containsKey(Attributes.PARSE_ERROR);
+        }
+    }
+
+    /** One event's bytes as they are. */
+    static Written alone(ProcessSession session, Event event, Map<String, String> attributes) {
+        byte[] value = event.value();
+        if (value == null || value.length == 0) {
+            return new Written(session.create(), 1, 0, attributes);
+        }
+        return new Written(session.write(session.create(), out -> out.write(value)), 1, 1, attributes);
+    }
+
+    static boolean isEmpty(Event event) {
+        byte[] value = event.value();
+        return value == null || value.length == 0;
+    }
+}

@@ -1,0 +1,7 @@
+/**
+ * Writes events into FlowFiles, on NiFi's threads. An event that cannot be written fails alone.
+ */
+@NullMarked
+package nifi.kafka.actions.processors.output;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,184 @@
+package nifi.kafka.actions.processors.support;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Collectors;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.components.Validator;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what people type. Each method returns the clean value or throws {@link BadInput}. */
+public final class Inputs {
+    private static final Pattern TOPIC = Pattern.compile("(?!\\.\\.?$)[a-zA-Z0-9._-]{1,249}");
+    private static final Pattern SEPARATORS = Pattern.compile("[,;\\h\\v]+");
+    private static final Pattern WILDCARD = Pattern.compile("[*?|\\[(^\\\\]|\\.\\+");
+
+    /** The parts of a regular expression in which a comma or a space need not stand for itself. */
+    private static final Pattern NOT_LITERAL =
+            Pattern.compile("(?s)\\\\.|\\[(?:\\\\.|[^]\\\\])*+]|\\{.*?}|\\(\\?[a-zA-Z]*x.*");
+
+    private static final Pattern IN_NO_TOPIC = Pattern.compile("[,;\\h\\v\"'/]");
+    private static final int MAX_GROUP_LENGTH = 1_000;
+    private static final int MAX_QUOTED_LENGTH = 80;
+
+    /** March 1973. A smaller number is far more likely to be seconds, or a date without its hyphens. */
+    private static final long MIN_EPOCH_MILLIS = 100_000_000_000L;
+
+    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE)
+            .appendPattern("['T'][ ]")
+            .append(DateTimeFormatter.ISO_LOCAL_TIME)
+            .appendPattern("[ ][XXX][XX][X]")
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
+
+    private Inputs() {}
+
+    public static String group(String what, @Nullable String typed) {
+        String group = required(what, typed);
+        if (group.length() > MAX_GROUP_LENGTH) {
+            throw new BadInput(what + " is longer than " + MAX_GROUP_LENGTH + " characters.");
+        }
+        return group;
+    }
+
+    public static String topic(String what, @Nullable String typed) {
+        String topic = required(what, typed);
+        if (!TOPIC.matcher(topic).matches()) {
+            throw new BadInput(what + " " + quote(topic) + " is no topic name: " + whyNoTopic(topic));
+        }
+        return topic;
+    }
+
+    private static String whyNoTopic(String typed) {
+        if (WILDCARD.matcher(typed).find()) {
+            return "it looks like a pattern. Only ConsumeEvents takes one, with Topic Format set to Pattern.";
+        }
+        return SEPARATORS.matcher(typed).find()
+                ? "give one name, with no comma, semicolon or space."
+                : "Kafka allows up to 249 ASCII letters, digits, dots, hyphens and underscores, but not . or .. alone.";
+    }
+
+    /** Names separated by commas, semicolons, spaces or lines. */
+    public static Set<String> topics(String what, @Nullable String typed) {
+        Set<String> topics = SEPARATORS
+                .splitAsStream(required(what, typed))
+                .filter(name -> !name.isBlank())
+                .map(name -> topic(what, name))
+                .collect(Collectors.toUnmodifiableSet());
+        if (topics.isEmpty()) {
+            throw new BadInput(what + " names no topic.");
+        }
+        return topics;
+    }
+
+    public static Pattern pattern(String what, @Nullable String typed) {
+        try {
+            return Pattern.compile(required(what, typed));
+        } catch (PatternSyntaxException invalid) {
+            throw new BadInput(what + " is no regular expression: " + invalid.getDescription() + "."
+                    + (invalid.getPattern().startsWith("*") ? " For any text, write .* instead of *." : ""));
+        }
+    }
+
+    /** A pattern that asks for a character which no topic name has would match nothing there, in silence. */
+    public static Pattern topicPattern(String what, @Nullable String typed) {
+        Pattern pattern = pattern(what, typed);
+        Matcher stray =
+                IN_NO_TOPIC.matcher(NOT_LITERAL.matcher(pattern.pattern()).replaceAll(""));
+        if (stray.find()) {
+            throw new BadInput(what + " " + quote(pattern.pattern()) + " asks for " + quote(stray.group())
+                    + ", which no topic name has. Give one regular expression, with | alone between alternatives, as in"
+                    + " orders.*|payments.*");
+        }
+        return pattern;
+    }
+
+    public static int partition(String what, @Nullable String typed) {
+        return (int) number(what, typed, 0, Integer.MAX_VALUE);
+    }
+
+    public static int positive(String what, @Nullable String typed) {
+        return (int) number(what, typed, 1, Integer.MAX_VALUE);
+    }
+
+    public static long offset(String what, @Nullable String typed) {
+        return number(what, typed, 0, Long.MAX_VALUE - 1);
+    }
+
+    public static long number(String what, @Nullable String typed, long min, long max) {
+        String text = required(what, typed);
+        String expected = what + " must be a whole number from " + min
+                + (max < Integer.MAX_VALUE ? " to " + max : " up") + ", but is ";
+        try {
+            long number = Long.parseLong(text);
+            if (number < min || number > max) {
+                throw new BadInput(expected + number + ".");
+            }
+            return number;
+        } catch (NumberFormatException notANumber) {
+            throw new BadInput(expected + quote(text) + "."
+                    + (text.matches("\\d[\\d\\h,._']*\\d") && !text.matches("\\d+") ? " Write digits only." : ""));
+        }
+    }
+
+    /** ISO-8601 with a zone, or epoch milliseconds. */
+    public static Instant timestamp(String what, @Nullable String typed) {
+        String text = required(what, typed);
+        try {
+            Instant time = text.matches("\\d{1,18}")
+                    ? Instant.ofEpochMilli(Long.parseLong(text))
+                    : TIME.parse(text.toUpperCase(Locale.ROOT).replaceFirst("UTC$", "Z"), Instant::from);
+            if (time.equals(Instant.EPOCH) || time.toEpochMilli() >= MIN_EPOCH_MILLIS) {
+                return time;
+            }
+            throw new BadInput(what + " " + quote(text) + " means " + time
+                    + ". Give epoch milliseconds, not seconds, or ISO-8601 such as 2026-03-01T08:00:00Z.");
+        } catch (DateTimeException | ArithmeticException unclear) {
+            throw new BadInput(
+                    what + " " + quote(text)
+                            + " is not a definite time. Give ISO-8601 with a time and a zone, such as 2026-03-01T08:00:00Z, or epoch milliseconds.");
+        }
+    }
+
+    /** Checks a property with one of these methods. A value that depends on a FlowFile is checked when that comes. */
+    public static Validator validator(BiConsumer<String, String> reader) {
+        return (subject, input, context) -> validate(subject, () -> {
+            if (!(context.isExpressionLanguageSupported(subject) && context.isExpressionLanguagePresent(input))) {
+                reader.accept(subject, input);
+            }
+        });
+    }
+
+    public static ValidationResult validate(String subject, Runnable check) {
+        ValidationResult.Builder result = new ValidationResult.Builder().subject(subject);
+        try {
+            check.run();
+            return result.valid(true).build();
+        } catch (BadInput bad) {
+            return result.valid(false).explanation(bad.reason()).build();
+        }
+    }
+
+    private static String required(String what, @Nullable String typed) {
+        if (typed == null || typed.isBlank()) {
+            throw new BadInput(what + " is missing or empty.");
+        }
+        return typed.strip();
+    }
+
+    private static String quote(String text) {
+        String shown = text.length() > MAX_QUOTED_LENGTH ? text.substring(0, MAX_QUOTED_LENGTH) + "..." : text;
+        return "'" + shown.replaceAll("\\p{Cntrl}", " ") + "'";
+    }
+}

@@ -1,0 +1,27 @@
+package nifi.kafka.actions.reconcile;
+
+import java.util.stream.LongStream;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.ledger.Range;
+
+/** Says of an event whether it was processed. */
+interface SinkEvidence {
+    enum Word {
+        /** Only the tally speaks for the event. */
+        NONE,
+        /** The sink has the event's key, which another event may have put there. */
+        KEY_STORED,
+        STORED,
+        STORED_TWICE,
+        ABSENT,
+        /** The event has nothing by which the sink could name it. */
+        NAMELESS
+    }
+
+    Word about(PartitionSnapshot snapshot, Event event);
+
+    /** The offsets in the range whose events are known to be stored, without a look at the log. */
+    default LongStream storedWithin(PartitionSnapshot snapshot, Range range) {
+        return LongStream.empty();
+    }
+}

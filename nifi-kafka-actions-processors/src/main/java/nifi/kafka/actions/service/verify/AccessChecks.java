@@ -1,0 +1,148 @@
+package nifi.kafka.actions.service.verify;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.deadletter.DeadLetterTopics;
+import nifi.kafka.actions.kafka.KafkaBrokers;
+import nifi.kafka.actions.ledger.TopicIds;
+import org.apache.kafka.common.acl.AclOperation;
+
+/** Verify's steps for topics and groups. Each returns what it found, or throws what to change. */
+final class AccessChecks {
+    private final KafkaBrokers brokers;
+    private final Permissions permissions;
+    private List<String> sources = List.of();
+
+    AccessChecks(KafkaBrokers brokers) {
+        this.brokers = brokers;
+        permissions = new Permissions(brokers);
+    }
+
+    /** The later steps are about the topics that this one settles on. */
+    String findTopics(Needs.Source source) {
+        switch (source.topics()) {
+            case Topics.Named named -> sources = named.names().stream().sorted().toList();
+            case Topics.Matching matching -> {
+                sources = brokers.topicNames().stream()
+                        .filter(matching::includes)
+                        .sorted()
+                        .toList();
+                if (sources.isEmpty()) {
+                    throw new SessionException("No topic that this user can see matches " + matching.pattern()
+                            + ". Correct the pattern, or grant Read on the topics.");
+                }
+            }
+        }
+        String problems =
+                sources.stream().flatMap(topic -> whyNotFound(topic).stream()).collect(Collectors.joining(" "));
+        if (!problems.isEmpty()) {
+            throw new SessionException(problems);
+        }
+        boolean hasNoIds =
+                brokers.describe(sources).values().stream().anyMatch(topic -> TopicIds.isDerived(topic.id()));
+        return "Found " + String.join(", ", sources) + "."
+                + (hasNoIds
+                        ? " The brokers give no topic ids, so event ids are made from the cluster's id, the topic's name and the event's timestamp."
+                                + " A topic that is recreated can go unnoticed: stop ConsumeEvents before you do that, and reset the group afterwards."
+                        : "");
+    }
+
+    String permissions(Needs.Source source) {
+        List<String> missing = new ArrayList<>();
+        for (String topic : sources) {
+            if (permissions.deniesOnTopic(operation(source.toTopics()), topic)) {
+                missing.add(name(source.toTopics()) + " on topic " + topic);
+            }
+        }
+        if (permissions.deniesOnGroup(operation(source.toGroup()), source.group())) {
+            missing.add(name(source.toGroup()) + " on group " + source.group());
+        }
+        requireNone(missing, "");
+        return "This user has " + name(source.toGroup()) + " on group " + source.group() + ", and "
+                + name(source.toTopics()) + " on each topic that was found.";
+    }
+
+    String parking(String topic, Optional<String> source) {
+        List<String> missing = new ArrayList<>();
+        if (permissions.deniesOnTopic(AclOperation.WRITE, topic)) {
+            missing.add("Write on topic " + topic);
+        }
+        if (permissions.deniesDescribingConfigs(topic)) {
+            missing.add("DescribeConfigs on topic " + topic);
+        }
+        requireNone(missing, "");
+        DeadLetterTopics topics = new DeadLetterTopics(brokers);
+        if (topics.check(topic, source.orElse(""))) {
+            source.flatMap(name -> topics.weakness(topic, name)).ifPresent(weakness -> {
+                throw new SessionException(weakness);
+            });
+            return topic + " exists, is not compacted, and may be written to.";
+        }
+        Optional<String> hiddenSource = source.filter(permissions::deniesDescribingConfigs);
+        // With no source to copy from, the topic itself stands in for one that does not exist.
+        if (permissions.deniesCreating(topic, hiddenSource.isPresent() ? topic : source.orElse(topic))) {
+            missing.add("Create on topic " + topic);
+        }
+        hiddenSource.ifPresent(name -> missing.add("DescribeConfigs on topic " + name));
+        requireNone(missing, "Topic " + topic + " does not exist. Create it, or let the first dead letter do so. ");
+        return topic + " does not exist, and the first dead letter may create it.";
+    }
+
+    String defaultParking() {
+        if (sources.isEmpty()) {
+            throw new SessionException("No source topic was found.");
+        }
+        try {
+            return sources.stream()
+                    .map(topic -> parking(topic + Topics.DEAD_LETTER_SUFFIX, Optional.of(topic)))
+                    .collect(Collectors.joining(" "));
+        } catch (SessionException notReady) {
+            throw new SessionException(
+                    "This matters only if the flow has a DeadLetterEvents with no Dead Letter Topic. "
+                            + notReady.getMessage(),
+                    notReady);
+        }
+    }
+
+    String counting(Needs.Counting counting) {
+        requireNone(
+                counting.deadLetterTopics().stream()
+                        .filter(topic -> permissions.deniesOnTopic(AclOperation.READ, topic))
+                        .map(topic -> "Read on topic " + topic)
+                        .toList(),
+                "");
+        return counting.deadLetterTopics().stream()
+                .map(topic -> topic
+                        + (permissions.isKnownToBeMissing(topic)
+                                ? " does not exist, so it counts as empty."
+                                : " may be read."))
+                .collect(Collectors.joining(" "));
+    }
+
+    private Optional<String> whyNotFound(String topic) {
+        if (permissions.isKnownToBeMissing(topic)) {
+            return Optional.of("Topic " + topic + " does not exist. Create it, or correct the name.");
+        }
+        return permissions.deniesOnTopic(AclOperation.DESCRIBE, topic)
+                ? Optional.of("Kafka hides topic " + topic + " from this user. Check its name and its ACLs.")
+                : Optional.empty();
+    }
+
+    private static void requireNone(List<String> missingAcls, String preface) {
+        if (!missingAcls.isEmpty()) {
+            throw new SessionException(preface + "Grant this user " + String.join(", and ", missingAcls) + ".");
+        }
+    }
+
+    private static AclOperation operation(Needs.Access access) {
+        return access == Needs.Access.READ ? AclOperation.READ : AclOperation.DESCRIBE;
+    }
+
+    private static String name(Needs.Access access) {
+        return access == Needs.Access.READ ? "Read" : "Describe";
+    }
+}

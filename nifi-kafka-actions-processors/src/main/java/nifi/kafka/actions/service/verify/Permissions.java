@@ -1,0 +1,103 @@
+package nifi.kafka.actions.service.verify;
+
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import nifi.kafka.actions.deadletter.DeadLetterTopics;
+import nifi.kafka.actions.kafka.KafkaBrokers;
+import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.MemberToRemove;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the brokers what this user may do. No question changes anything, or needs an ACL beyond the one in question. */
+final class Permissions {
+    private final KafkaBrokers brokers;
+
+    Permissions(KafkaBrokers brokers) {
+        this.brokers = brokers;
+    }
+
+    /** Kafka does not tell a user who may not describe a topic whether it exists. */
+    boolean isKnownToBeMissing(String topic) {
+        try {
+            return brokers.describe(List.of(topic)).isEmpty();
+        } catch (AuthorizationException hidden) {
+            return false;
+        }
+    }
+
+    /** For a topic that does not exist, Kafka reveals only whether all is denied. */
+    boolean deniesOnTopic(AclOperation operation, String topic) {
+        var options = new DescribeTopicsOptions().includeAuthorizedOperations(true);
+        var answer = brokers.admin().describeTopics(List.of(topic), options).allTopicNames();
+        return denies(() ->
+                brokers.await(answer).values().stream().anyMatch(it -> lacks(operation, it.authorizedOperations())));
+    }
+
+    boolean deniesDescribingConfigs(String topic) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        return isRefused(() ->
+                brokers.await(brokers.admin().describeConfigs(List.of(resource)).all()));
+    }
+
+    /** Throws if the cluster would refuse the topic for another reason, such as a policy. */
+    boolean deniesCreating(String topic, String source) {
+        return isRefused(() -> new DeadLetterTopics(brokers).create(topic, source, true));
+    }
+
+    boolean deniesOnGroup(AclOperation operation, String group) {
+        var options = new DescribeConsumerGroupsOptions().includeAuthorizedOperations(true);
+        var answer =
+                brokers.admin().describeConsumerGroups(List.of(group), options).all();
+        try {
+            return denies(() -> brokers.await(answer).values().stream()
+                    .anyMatch(it -> lacks(operation, it.authorizedOperations())));
+        } catch (GroupIdNotFoundException unused) {
+            return operation == AclOperation.READ && deniesReadingUnused(group);
+        }
+    }
+
+    /** An unused group lists no operations. Leaving it needs Read, and a member that never was can leave harmlessly. */
+    private boolean deniesReadingUnused(String group) {
+        MemberToRemove nobody = new MemberToRemove("verify-" + UUID.randomUUID());
+        var options = new RemoveMembersFromConsumerGroupOptions(List.of(nobody));
+        try {
+            return isRefused(() -> brokers.await(brokers.admin()
+                    .removeMembersFromConsumerGroup(group, options)
+                    .memberResult(nobody)));
+        } catch (UnknownMemberIdException | GroupIdNotFoundException allowed) {
+            return false;
+        }
+    }
+
+    private static boolean isRefused(Runnable request) {
+        return denies(() -> {
+            request.run();
+            return false;
+        });
+    }
+
+    private static boolean denies(BooleanSupplier answerDenies) {
+        try {
+            return answerDenies.getAsBoolean();
+        } catch (AuthorizationException denied) {
+            return true;
+        } catch (UnknownTopicOrPartitionException missing) {
+            return false;
+        }
+    }
+
+    /** A broker that does not list the operations denies none that we know of. */
+    private static boolean lacks(AclOperation operation, @Nullable Set<AclOperation> allowed) {
+        return allowed != null && !allowed.contains(operation);
+    }
+}

@@ -1,0 +1,106 @@
+package nifi.kafka.actions.service.verify;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.kafka.Clients;
+import nifi.kafka.actions.kafka.KafkaBrokers;
+import nifi.kafka.actions.kafka.KafkaErrors;
+import nifi.kafka.actions.service.settings.Endpoint;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.ConfigVerificationResult.Outcome;
+
+/** One press of Verify: named steps, on an admin client of its own. It joins no group and changes nothing. */
+public final class Verification {
+    /** Someone is watching a spinner. */
+    private static final Duration MAX_WAIT = Duration.ofSeconds(10);
+
+    private final KafkaBrokers brokers;
+    private final Endpoint endpoint;
+    private final Listeners listeners;
+    private final List<ConfigVerificationResult> steps = new ArrayList<>();
+    private boolean connected = true;
+
+    private Verification(KafkaBrokers brokers, Endpoint endpoint) {
+        this.brokers = brokers;
+        this.endpoint = endpoint;
+        listeners = new Listeners(endpoint.servers(), endpoint.tls());
+    }
+
+    /** {@code runsHere} says whether the service has a member in a group on this node. */
+    public static List<ConfigVerificationResult> run(Endpoint endpoint, List<Needs> needs, Predicate<String> runsHere) {
+        Duration wait = Collections.min(List.of(endpoint.timeout(), MAX_WAIT));
+        try (KafkaBrokers brokers = new KafkaBrokers(new Clients(endpoint.settings(), wait))) {
+            return new Verification(brokers, endpoint).check(needs, new GroupCheck(brokers, runsHere));
+        }
+    }
+
+    private List<ConfigVerificationResult> check(List<Needs> needs, GroupCheck groups) {
+        connected = step("Reach the brokers", Outcome.FAILED, listeners::reach);
+        connected = step("Log in", Outcome.FAILED, this::logIn);
+        AccessChecks checks = new AccessChecks(brokers);
+        for (Needs need : needs) {
+            switch (need) {
+                case Needs.Source source -> {
+                    step("Find the topics", Outcome.FAILED, () -> checks.findTopics(source));
+                    step("Check permissions", Outcome.FAILED, () -> checks.permissions(source));
+                }
+                case Needs.Group group -> step("Find the group", Outcome.FAILED, () -> groups.find(group));
+                case Needs.Parking parking ->
+                    step(
+                            "Check the dead-letter topic",
+                            Outcome.FAILED,
+                            () -> checks.parking(parking.topic(), parking.source()));
+                case Needs.DefaultParking ignored ->
+                    step("Check the default dead-letter topics", Outcome.SKIPPED, checks::defaultParking);
+                case Needs.Counting counting ->
+                    step("Check the dead-letter topic", Outcome.FAILED, () -> checks.counting(counting));
+            }
+        }
+        return steps;
+    }
+
+    private String logIn() {
+        if (!endpoint.tls()) {
+            // A client would take the TLS alert for the length of an answer, and allocate over 300 MB for it.
+            listeners.requireSameEncryption();
+        }
+        try {
+            int count = brokers.await(brokers.admin().describeCluster().nodes()).size();
+            return "Connected with " + endpoint.security() + ". Brokers: " + count + ". Topics that this user can see: "
+                    + brokers.topicNames().size() + ".";
+        } catch (TimeoutException silence) {
+            listeners.requireSameEncryption();
+            throw new SessionException(
+                    "The port is open, but Kafka did not answer over " + endpoint.security()
+                            + ". Check whether the listener wants SASL, and that NiFi can reach the addresses in the"
+                            + " brokers' advertised.listeners.",
+                    silence);
+        }
+    }
+
+    /** Runs a check that returns what it found or throws what to change, and says whether it passed. */
+    private boolean step(String name, Outcome onFailure, Supplier<String> check) {
+        Map.Entry<Outcome, String> result;
+        try {
+            result = connected
+                    ? Map.entry(Outcome.SUCCESSFUL, check.get())
+                    : Map.entry(Outcome.SKIPPED, "There is no connection to check it with.");
+        } catch (KafkaException | SessionException failure) {
+            result = Map.entry(onFailure, KafkaErrors.explain(failure));
+        }
+        steps.add(new ConfigVerificationResult.Builder()
+                .verificationStepName(name)
+                .outcome(result.getKey())
+                .explanation(result.getValue())
+                .build());
+        return result.getKey() == Outcome.SUCCESSFUL;
+    }
+}

@@ -1,0 +1,130 @@
+package nifi.kafka.actions.session;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.DeliveryBatch;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.api.Timing;
+import nifi.kafka.actions.member.Member;
+import org.jspecify.annotations.Nullable;
+
+/** One run of one ConsumeEvents, from its start to its stop. It becomes a member of the group when first asked. */
+public final class ConsumerRun {
+    /** So that a fault which comes back at once does not keep the whole group rebalancing. */
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(5);
+
+    /** A member that was killed keeps its partitions for Kafka's session timeout, 45 seconds by default. */
+    private static final Duration JOINING = Duration.ofSeconds(60);
+
+    private static final Duration FIRST_FETCH = Duration.ofSeconds(3);
+
+    private final AtomicBoolean asked = new AtomicBoolean();
+    private final Subscription subscription;
+    private final Timing timing;
+    private final BooleanSupplier mayJoin;
+    private final Function<@Nullable Member, Member> newMember;
+    private @Nullable Member member;
+    private boolean stopped;
+
+    ConsumerRun(
+            Subscription subscription,
+            Timing timing,
+            BooleanSupplier mayJoin,
+            Function<@Nullable Member, Member> newMember,
+            @Nullable Member lingering) {
+        this.subscription = subscription;
+        this.timing = timing;
+        this.mayJoin = mayJoin;
+        this.newMember = newMember;
+        member = lingering;
+    }
+
+    /** The next events, or nothing after the wait. The first call waits out the joining, or Run Once would emit nothing. */
+    public @Nullable DeliveryBatch take(Duration wait) {
+        try {
+            return asked.getAndSet(true) ? takeOnce(wait) : takeFirst(wait);
+        } catch (InterruptedException terminated) {
+            Thread.currentThread().interrupt();
+            return null;
+        }
+    }
+
+    private @Nullable DeliveryBatch takeFirst(Duration wait) throws InterruptedException {
+        long giveUpAt = Clock.SYSTEM.millis() + JOINING.toMillis();
+        long until = 0;
+        DeliveryBatch batch;
+        do {
+            batch = takeOnce(wait);
+            Member current = member();
+            if (until == 0 || (current != null && current.isStarting())) {
+                until = Math.min(giveUpAt, Clock.SYSTEM.millis() + FIRST_FETCH.toMillis());
+            }
+        } while (batch == null && Clock.SYSTEM.millis() < until && !isStopped());
+        return batch;
+    }
+
+    private @Nullable DeliveryBatch takeOnce(Duration wait) throws InterruptedException {
+        Member joined = join();
+        if (joined == null) {
+            Thread.sleep(wait);
+            return null;
+        }
+        return joined.take(wait);
+    }
+
+    /** Hands out nothing more. The member stays for the deliveries that are in the flow. */
+    public synchronized void stop() {
+        stopped = true;
+        if (member != null) {
+            member.stop();
+        }
+    }
+
+    /** Hands the partitions over to other members. The next {@link #take} that may join does so again. */
+    public synchronized void handOver() {
+        if (member != null) {
+            member.withPredecessors().forEach(each -> each.leave(timing.handoverWait()));
+        }
+    }
+
+    synchronized boolean isStopped() {
+        return stopped;
+    }
+
+    synchronized @Nullable Member member() {
+        return member;
+    }
+
+    boolean reads(GroupPartition place) {
+        return subscription.group().equals(place.group())
+                && subscription.topics().includes(place.topic());
+    }
+
+    /**
+     * Whether the partition may be about to come to this reader. It joins for that if need be: a processor whose queue
+     * is full of FlowFiles from before a restart is not triggered until they have been acknowledged.
+     */
+    boolean mayYetOwn(GroupPartition place) {
+        Member joined = reads(place) ? join() : null;
+        return joined != null && joined.mayYetOwn(place, JOINING);
+    }
+
+    private synchronized @Nullable Member join() {
+        if (member != null && !member.isEnding()) {
+            return member;
+        }
+        if (stopped || !mayJoin.getAsBoolean() || (member != null && member.failedWithin(PAUSE_AFTER_FAILURE))) {
+            return null;
+        }
+        if (member != null) {
+            member.retire();
+        }
+        member = newMember.apply(member);
+        member.start();
+        return member;
+    }
+}

@@ -1,0 +1,160 @@
+package nifi.kafka.actions.session;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.Bulletins;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.api.Timing;
+import nifi.kafka.actions.kafka.Brokers;
+import nifi.kafka.actions.kafka.Clients;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.member.Alarms;
+import nifi.kafka.actions.member.Member;
+import nifi.kafka.actions.member.MemberSetup;
+import nifi.kafka.actions.state.History;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+
+/** The readers of one service, by processor, and the threads that they run on. */
+final class ConsumerRuns implements Router.Members {
+    /** Covers a last commit and leaving the group, while the broker is away. */
+    private static final Duration END_TIMEOUT = Duration.ofSeconds(8);
+
+    private static final int BACKGROUND_THREADS = 16;
+
+    private final Map<String, ConsumerRun> byProcessor = new ConcurrentHashMap<>();
+    private final Set<String> suspendedGroups = ConcurrentHashMap.newKeySet();
+    private final ThreadFactory threads =
+            Thread.ofPlatform().name("kafka-actions-", 1).daemon().factory();
+    /** Each member has only a few tasks here at a time, which bounds the queue. */
+    private final ThreadPoolExecutor background = new ThreadPoolExecutor(
+            BACKGROUND_THREADS, BACKGROUND_THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), this::newThread);
+
+    private final Clients clients;
+    private final Brokers brokers;
+    private final History history;
+    private final Timing timing;
+    private final int node;
+    private volatile boolean closed;
+
+    ConsumerRuns(Clients clients, Brokers brokers, History history, Timing timing, int node) {
+        this.clients = clients;
+        this.brokers = brokers;
+        this.history = history;
+        this.timing = timing;
+        this.node = node;
+        background.allowCoreThreadTimeOut(true);
+    }
+
+    /** The copies of a processor in a Stateless group have one identifier, and so share a reader. */
+    ConsumerRun open(String processorId, Subscription subscription, Bulletins bulletins, BooleanSupplier mayJoin) {
+        Alarms alarms = new Alarms(bulletins, Clock.SYSTEM);
+        var setup = new MemberSetup(subscription, timing, node, brokers, history, alarms, Clock.SYSTEM, background);
+        Clients own = clients.forMember(Integer.toHexString(node) + "-" + Integer.toHexString(processorId.hashCode()));
+        Function<@Nullable Member, Member> newMember = before -> new Member(setup, own, this::newThread, before);
+        return Objects.requireNonNull(byProcessor.compute(processorId, (id, before) -> {
+            if (before != null && !before.isStopped()) {
+                return before;
+            }
+            BooleanSupplier allowed = () -> !isUnavailable(subscription.group()) && mayJoin.getAsBoolean();
+            return new ConsumerRun(subscription, timing, allowed, newMember, before == null ? null : before.member());
+        }));
+    }
+
+    private Collection<ConsumerRun> all() {
+        return byProcessor.values();
+    }
+
+    List<Member> members() {
+        return all().stream()
+                .flatMap(reader -> Stream.ofNullable(reader.member()))
+                .flatMap(Member::withPredecessors)
+                .filter(member -> !member.isClosed())
+                .toList();
+    }
+
+    List<Member> members(String group) {
+        return members().stream().filter(member -> member.group().equals(group)).toList();
+    }
+
+    @Override
+    public boolean reads(GroupPartition place) {
+        return all().stream().anyMatch(reader -> reader.reads(place));
+    }
+
+    @Override
+    public boolean mayYetOwn(GroupPartition place) {
+        return all().stream().anyMatch(reader -> reader.mayYetOwn(place));
+    }
+
+    @Override
+    public Optional<Member> owner(GroupPartition place) {
+        return members().stream().filter(member -> member.owns(place)).findAny();
+    }
+
+    @Override
+    public boolean isUnavailable(String group) {
+        return closed || suspendedGroups.contains(group);
+    }
+
+    CompletableFuture<List<Event>> keptEvents(GroupPartition place, String topicId, List<Range> offsets) {
+        return owner(place)
+                .map(it -> it.keptEvents(place, topicId, offsets))
+                .orElse(CompletableFuture.completedFuture(List.of()));
+    }
+
+    /** Does something while no member of this service is in the group. They join again by themselves. One at a time. */
+    void whileOutOf(String group, Runnable work) {
+        suspendedGroups.add(group);
+        try {
+            end(members(group));
+            work.run();
+        } finally {
+            suspendedGroups.remove(group);
+        }
+    }
+
+    void close() {
+        closed = true;
+        try {
+            end(members());
+        } finally {
+            background.shutdownNow();
+        }
+    }
+
+    private static void end(List<Member> members) {
+        members.forEach(member -> member.leave(Duration.ZERO));
+        long deadline = Clock.SYSTEM.millis() + END_TIMEOUT.toMillis();
+        try {
+            for (Member member : members) {
+                member.awaitEnd(Duration.ofMillis(deadline - Clock.SYSTEM.millis()));
+            }
+        } catch (InterruptedException interrupted) {
+            throw new InterruptException(interrupted);
+        }
+    }
+
+    private Thread newThread(Runnable work) {
+        Thread thread = threads.newThread(work);
+        thread.setContextClassLoader(ConsumerRuns.class.getClassLoader());
+        return thread;
+    }
+}

@@ -1,0 +1,276 @@
+package nifi.kafka.actions.member;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import nifi.kafka.actions.api.DeliveryBatch;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.ledger.CheckpointFormat;
+import nifi.kafka.actions.ledger.Part;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.state.SharedState;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Three members and their flows under random faults. {@code -Dsimulation.seeds=20000} runs more of them, and {@code
+ * -Dsimulation.seed=N} the one that a failure names.
+ */
+class SimulationTest {
+    /**
+     * In order: a second truncation below the restart after the first; an event in the place of a marked transaction
+     * marker; a commit that is refused as too long while the next is on its way.
+     */
+    private static final List<Long> RARE_SEEDS = List.of(849L, 4_835L, 8_348L);
+
+    @Test
+    void theRulesHoldUnderRandomFaultsAndEverythingGetsDoneOnceTheyEnd() {
+        Long only = Long.getLong("simulation.seed");
+        LongStream seeds = only == null
+                ? LongStream.concat(
+                        RARE_SEEDS.stream().mapToLong(seed -> seed),
+                        LongStream.range(0, Long.getLong("simulation.seeds", 400)))
+                : LongStream.of(only);
+        seeds.forEach(seed -> {
+            World world = new World(new Random(seed));
+            try {
+                world.run();
+            } catch (AssertionError | RuntimeException failure) {
+                throw new AssertionError(
+                        "Seed " + seed + " fails at " + world.time.now + " ms with " + world.subscription, failure);
+            }
+        });
+    }
+
+    private static final class World {
+        private static final int STORMY_STEPS = 2_500;
+        private static final int CALM_STEPS = 60_000;
+
+        final SimulatedNode.Time time = new SimulatedNode.Time();
+        final Subscription subscription;
+        private final List<SimulatedNode> nodes = new ArrayList<>();
+        private final Random random;
+        private final FakeKafka kafka;
+        private final Referee referee;
+        private final boolean logsChange;
+        private final boolean commitsUpTo;
+        private boolean stormy = true;
+
+        World(Random random) {
+            this.random = random;
+            subscription = anySubscription();
+            logsChange = random.nextInt(4) == 0;
+            // Behind a busy key, a lower event may never have been delivered.
+            commitsUpTo = random.nextInt(5) == 0 && subscription.ordering() != Subscription.Ordering.KEY;
+            kafka = new FakeKafka(random, 1 + random.nextInt(4));
+            kafka.failureRate = 0.1;
+            kafka.metadataLimit = random.nextBoolean() ? 4_096 : CheckpointFormat.HEADER_LENGTH + random.nextInt(12);
+            referee = new Referee(kafka, subscription);
+            SharedState state = new SimulatedNode.Memory();
+            for (int id = 1; id <= 3; id++) {
+                nodes.add(new SimulatedNode(id, kafka, time, state, subscription));
+            }
+            time.whileWaiting = () -> {
+                referee.check(nodes);
+                work(any(nodes));
+            };
+        }
+
+        void run() {
+            for (int step = 0; step < STORMY_STEPS; step++) {
+                produce();
+                disturb(any(nodes));
+                step();
+            }
+            stormy = false;
+            kafka.failureRate = 0;
+            for (int step = 0;
+                    step < CALM_STEPS && !(step % 50 == 0 && referee.leftToDo().isEmpty());
+                    step++) {
+                step();
+            }
+            assertEquals(List.of(), referee.leftToDo(), "Broken rule: no event is forgotten");
+        }
+
+        private Subscription anySubscription() {
+            Subscription.CommitStrategy strategy = random.nextBoolean()
+                    ? Subscription.CommitStrategy.MANUAL
+                    : any(List.of(Subscription.CommitStrategy.values()));
+            Subscription.Ordering ordering = strategy == Subscription.CommitStrategy.MANUAL
+                    ? any(List.of(Subscription.Ordering.values()))
+                    : Subscription.Ordering.NONE;
+            return new Subscription(
+                    "group",
+                    new Topics.Named(Set.of(FakeKafka.TOPIC)),
+                    Subscription.StartingPosition.EARLIEST,
+                    strategy,
+                    ordering,
+                    ordering != Subscription.Ordering.KEY && random.nextBoolean(),
+                    1 + random.nextInt(12),
+                    1 + random.nextInt(40),
+                    Duration.ofSeconds(2),
+                    random.nextInt(4) == 0);
+        }
+
+        private void step() {
+            time.now += random.nextInt(20);
+            SimulatedNode node = any(nodes);
+            if (!node.isUp()) {
+                if (!stormy || random.nextInt(20) == 0) {
+                    node.start();
+                    node.client.maxPollRecords = 1 + random.nextInt(30);
+                }
+                return;
+            }
+            if (random.nextBoolean()) {
+                node.finishBackgroundWork();
+            }
+            if (random.nextBoolean()) {
+                node.trigger().ifPresent(batch -> consume(node, batch));
+            } else {
+                node.step();
+            }
+            work(any(nodes));
+            referee.check(nodes);
+        }
+
+        private void produce() {
+            if (random.nextInt(25) == 0) {
+                TopicPartition partition = any(kafka.topic().partitions());
+                IntStream.rangeClosed(0, random.nextInt(6))
+                        .forEach(i -> kafka.append(partition, "key" + random.nextInt(5)));
+                if (random.nextBoolean()) {
+                    kafka.appendMarker(partition);
+                }
+            }
+        }
+
+        private void disturb(SimulatedNode node) {
+            int dice = random.nextInt(1_000);
+            if (dice < 6 && node.isUp()) {
+                switch (dice) {
+                    case 0 -> node.crash();
+                    case 1 -> {
+                        node.crash();
+                        node.queue.clear();
+                    }
+                    case 2 -> kafka.evict(node.client);
+                    case 3 -> {
+                        node.tell(SessionLoop::stop);
+                        if (random.nextBoolean()) {
+                            node.tell(SessionLoop::retire);
+                        }
+                    }
+                    case 4 -> node.tell(loop -> loop.leave(Duration.ZERO));
+                    default -> node.tell(loop -> loop.leave(SimulatedNode.TIMING.handoverWait()));
+                }
+            } else if (dice > 996 && logsChange) {
+                changeLog(any(kafka.topic().partitions()));
+            }
+        }
+
+        private void changeLog(TopicPartition partition) {
+            FakeKafka.Log log = kafka.log(partition);
+            long offset = random.nextLong(log.start, log.end + 1);
+            switch (random.nextInt(6)) {
+                case 0 -> kafka.recreate();
+                case 1 -> kafka.deleteBefore(partition, offset);
+                case 2 -> log.changed |= log.events.keySet().removeIf(each -> each < offset && random.nextBoolean());
+                case 3 -> kafka.electLeader(partition, log.end);
+                default -> kafka.electLeader(partition, offset);
+            }
+        }
+
+        private void consume(SimulatedNode node, DeliveryBatch batch) {
+            if (stormy && random.nextInt(30) == 0) {
+                batch.rolledBack();
+                return;
+            }
+            List<SimulatedNode.Sent> sent = SimulatedNode.emit(batch, 1 + random.nextInt(12));
+            referee.delivered(sent);
+            if (stormy && random.nextInt(30) == 0) {
+                batch.rolledBack();
+            } else if (subscription.strategy() == Subscription.CommitStrategy.AFTER_EACH_READ) {
+                sent.forEach(referee::finished);
+                batch.committed();
+            } else {
+                node.queue.addAll(sent);
+                batch.committed();
+            }
+        }
+
+        /** Brings any one FlowFile to any end. */
+        private void work(SimulatedNode node) {
+            if (node.queue.isEmpty() || (stormy && random.nextInt(3) > 0)) {
+                return;
+            }
+            SimulatedNode.Sent sent = node.queue.remove(random.nextInt(node.queue.size()));
+            Receipt receipt = sent.receipt();
+            int dice = stormy ? random.nextInt(100) : 99;
+            if (dice < 3) {
+                return;
+            }
+            if (dice < 12) {
+                node.submit(new Request.Resend(receipt, Duration.ofMillis(random.nextInt(300)), true));
+            } else if (dice < 16) {
+                node.submit(new Request.Acknowledge(receipt, new Part.Fragment("split", "0", OptionalInt.of(2), null)));
+            } else {
+                if (dice < 22) {
+                    node.queue.add(sent);
+                }
+                if (dice < 30 && receipt.events() == 1) {
+                    park(node, sent);
+                } else if (commitsUpTo) {
+                    referee.passedBelow(sent);
+                    finish(
+                            node,
+                            sent,
+                            new Request.UpTo(
+                                    GroupPartition.of(receipt),
+                                    receipt.range().next(),
+                                    List.of(receipt),
+                                    new Request.Descent(Optional.empty(), Duration.ZERO)));
+                } else {
+                    finish(node, sent, new Request.Acknowledge(receipt, Part.WHOLE));
+                }
+            }
+        }
+
+        private void park(SimulatedNode node, SimulatedNode.Sent sent) {
+            node.submit(new Request.MayPark(sent.receipt())).thenAccept(permit -> {
+                if (permit.status() == Outcome.Status.DONE) {
+                    referee.parked(sent);
+                    finish(node, sent, new Request.Parked(sent.receipt(), true));
+                }
+            });
+        }
+
+        private void finish(SimulatedNode node, SimulatedNode.Sent sent, Request request) {
+            referee.finished(sent);
+
+            node.submit(request).thenAccept(outcome -> {
+                if (outcome.status() == Outcome.Status.DONE) {
+                    referee.reportedAsRecorded(sent.receipt());
+                } else if (outcome.status() == Outcome.Status.UNDECIDED && random.nextInt(5) > 0) {
+                    node.queue.add(sent);
+                }
+            });
+        }
+
+        private <T> T any(List<T> choices) {
+            return choices.get(random.nextInt(choices.size()));
+        }
+    }
+}
