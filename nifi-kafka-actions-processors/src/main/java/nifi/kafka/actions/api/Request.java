@@ -2,6 +2,7 @@ package nifi.kafka.actions.api;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import nifi.kafka.actions.ledger.EventId;
@@ -18,6 +19,11 @@ public sealed interface Request {
     Receipt receipt();
 
     GroupPartition place();
+
+    /** The same whenever one FlowFile asks again. */
+    default int fingerprint() {
+        return hashCode();
+    }
 
     /** A request that always has a receipt. */
     sealed interface WithReceipt extends Request {
@@ -69,6 +75,11 @@ public sealed interface Request {
     record AcknowledgeOffsets(
             GroupPartition place, long first, OptionalLong last, OptionalLong events, Part part, Descent descent)
             implements Request {
+        @Override
+        public int fingerprint() {
+            return Objects.hash(place, first, last, events, part);
+        }
+
         /** After a restart, a longer batch may start at the same offset. */
         public boolean matches(Receipt known) {
             Range range = known.range();
@@ -95,6 +106,11 @@ public sealed interface Request {
      * @param receipts those of the FlowFile for this partition, ascending
      */
     record UpTo(GroupPartition place, long offset, List<Receipt> receipts, Descent descent) implements Request {
+        @Override
+        public int fingerprint() {
+            return Objects.hash(place, offset, receipts);
+        }
+
         @Override
         public @Nullable Receipt receipt() {
             return receipts.isEmpty() ? null : receipts.getLast();

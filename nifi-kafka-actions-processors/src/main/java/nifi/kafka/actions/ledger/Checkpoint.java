@@ -26,7 +26,7 @@ public record Checkpoint(
      */
     public record Horizon(long next, int leaderEpoch) {}
 
-    /** How many unmarked events lay from the position up to {@code until}. */
+    /** How many events were open from the position up to {@code until}. The next owner counts them, to find removed ones. */
     public record Roll(long until, long events) {}
 
     /** Says that a node let go of the partition while its flow still held events below {@code until}. */

@@ -43,4 +43,9 @@ public record Tally(long start, long events, long parked, Loss skipped, Loss rem
     public boolean divides(long offset) {
         return offset >= undividedUntil.orElse(0);
     }
+
+    /** Whether the event at the offset may be among the parked ones. */
+    public boolean mayCountAsParked(long offset) {
+        return parked > 0 && offset >= start && divides(offset);
+    }
 }

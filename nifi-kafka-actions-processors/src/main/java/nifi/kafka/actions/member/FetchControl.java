@@ -73,7 +73,7 @@ final class FetchControl {
         return !fetched.isEmpty();
     }
 
-    /** One that was trimmed has its share too, or it would fetch and drop the same large event for ever. */
+    /** A trimmed partition stays paused until its backlog is empty, or it would fetch and drop one large event for ever. */
     private static boolean hasItsShare(OwnedPartition partition, long share) {
         return partition.backlog.bytes() >= share / 2 || (partition.reader.isRewound() && partition.backlog.size() > 0);
     }

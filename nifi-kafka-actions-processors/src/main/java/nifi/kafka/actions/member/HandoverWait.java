@@ -29,12 +29,12 @@ final class HandoverWait {
         begunAt = clock.millis();
     }
 
-    /** Begins anew, unless all the requests have come before: FlowFiles that circle are no flow that drains. */
+    /** Begins anew if any request is new. A repeated one comes from a FlowFile that circles. */
     void heard(List<Request> requests) {
         if (fingerprints.size() > REMEMBERED) {
             fingerprints.clear();
         }
-        if (fingerprints.addAll(requests.stream().map(Request::hashCode).toList())) {
+        if (fingerprints.addAll(requests.stream().map(Request::fingerprint).toList())) {
             begin();
         }
     }

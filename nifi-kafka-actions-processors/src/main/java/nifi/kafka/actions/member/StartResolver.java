@@ -27,7 +27,7 @@ final class StartResolver {
      * @param leaderEpoch goes with the new start, so that the broker can tell of a further truncation below it
      */
     record LogChange(String topicId, OptionalLong rewrittenFrom, int leaderEpoch) {
-        /** A derived id would pass for that of the new topic too. */
+        /** True if the topic was recreated. A derived id survives that, so with one, any deletion counts. */
         boolean isOfOtherThan(Topic topic) {
             return !topic.hasId(topicId) || (rewrittenFrom.isEmpty() && TopicIds.isDerived(topicId));
         }
@@ -124,7 +124,7 @@ final class StartResolver {
                             : newEpoch(topicId(), commit.offset(), commit.leaderEpoch()));
         }
 
-        /** A start below the log's is not raised to it: what retention has taken since is a loss to report. */
+        /** Starts at the last known position even below the log's start, so that the reader reports the gap as removed. */
         PartitionStart fromLog(long logStart, long firstStart) {
             if (isRecreated()) {
                 return newEpoch(topic.id(), logStart, Ledger.NO_LEADER_EPOCH);

@@ -13,7 +13,7 @@ interface CommitRule {
         return List.of(delivery);
     }
 
-    /** Whether one more arrival finishes something. */
+    /** True if the next arrival finishes events, and false while the rule waits for other deliveries. */
     default boolean awaitsNoOther() {
         return true;
     }

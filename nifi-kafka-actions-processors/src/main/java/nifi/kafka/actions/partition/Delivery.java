@@ -57,6 +57,9 @@ public final class Delivery {
     int rollbacks;
     boolean isolated;
 
+    /** Only {@link SpentAttempts} uses this. */
+    int spentThrough;
+
     /** The receipt of its latest FlowFile. It may span more than this, if that was cut into pieces since. */
     @Nullable
     Receipt receipt;
@@ -79,7 +82,7 @@ public final class Delivery {
         leaderEpoch = events.getLast().leaderEpoch();
     }
 
-    /** A delivery of some of these events, with the same past. */
+    /** A delivery of some of these events, which keeps the attempt counts and the receipt. */
     Delivery piece(List<Event> some) {
         Delivery piece = new Delivery(place, some, key);
         piece.attempts = attempts;
@@ -87,6 +90,7 @@ public final class Delivery {
         piece.rollbacks = rollbacks;
         piece.isolated = isolated;
         piece.receipt = receipt;
+        piece.spentThrough = spentThrough;
         piece.timedOut = timedOut;
         piece.firstSentAt = firstSentAt;
         piece.heard = heard == null ? null : new HashSet<>(heard);
@@ -98,7 +102,7 @@ public final class Delivery {
         if (heard == null) {
             heard = new HashSet<>();
         }
-        return heard.add(request.hashCode());
+        return heard.add(request.fingerprint());
     }
 
     /** Whether its events are in memory, so that they need not be read again. */

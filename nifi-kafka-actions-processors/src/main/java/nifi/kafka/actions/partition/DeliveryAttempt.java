@@ -3,7 +3,6 @@ package nifi.kafka.actions.partition;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import nifi.kafka.actions.api.DeliveryPayload;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.ledger.Receipt;
@@ -61,8 +60,7 @@ public final class DeliveryAttempt {
         for (Delivery delivery : deliveries) {
             if (partition.source.doneOnRead()
                     && delivery.state != Delivery.State.CLOSED
-                    && !partition.spent.contains(
-                            Objects.requireNonNull(delivery.receipt).serial())) {
+                    && !partition.spent.contains(delivery, number)) {
                 partition.completion.finish(delivery.range);
             }
         }

@@ -27,7 +27,7 @@ public final class OwnedPartition {
         DELIVERING,
         /** Nothing more goes out, and the FlowFiles in the flow are awaited. */
         HANDING_OVER,
-        /** They were awaited in vain, so the next owner need not wait again. */
+        /** Handover Wait has expired, so the last commit records no handover, and the next owner starts at once. */
         GIVEN_UP,
         RELEASED
     }
@@ -73,8 +73,9 @@ public final class OwnedPartition {
         ledger = new Ledger(origin, start.leaderEpoch());
         backlog = new Backlog(ledger);
         keyQueues = new KeyQueues(backlog, ledger);
-        spent = new SpentAttempts(ledger);
+
         deliveries = new Deliveries(subscription, clock, schedule, ledger, keyQueues);
+        spent = new SpentAttempts(ledger, deliveries);
         confirmations = new Confirmations(place, ledger.committed(), start.inherited());
         completion = new Completion(place, ledger, deliveries, confirmations, bulletins);
         reader = new PartitionReader(place, start, subscription.topics(), ledger, backlog, completion, bulletins);
@@ -87,12 +88,12 @@ public final class OwnedPartition {
         return earlierRunUntil > 0;
     }
 
-    /** Ends the wait if that run's events are done, or if it is in vain. Returns whether the reader has gone back. */
-    public boolean checkEarlierRun(boolean inVain) {
+    /** Stops waiting once that run's events are done or the wait has expired. True if the caller must seek to the cursor. */
+    public boolean checkEarlierRun(boolean expired) {
         rule.reconsider();
         // Dropping the events that are done makes room to read on, which is how the position moves.
         backlog.peek();
-        if (!inVain && !ledger.isDone(new Range(0, earlierRunUntil))) {
+        if (!expired && !ledger.isDone(new Range(0, earlierRunUntil))) {
             return false;
         }
         earlierRunUntil = 0;

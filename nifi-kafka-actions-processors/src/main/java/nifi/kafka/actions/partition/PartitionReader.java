@@ -17,7 +17,7 @@ import nifi.kafka.actions.ledger.TopicIds;
 public final class PartitionReader {
     private final GroupPartition place;
     private final String topicId;
-    private final boolean passesOwnLetters;
+    private final Topics topics;
     private final Ledger ledger;
     private final Backlog backlog;
     private final Completion completion;
@@ -42,7 +42,7 @@ public final class PartitionReader {
         this.bulletins = bulletins;
         topicId = start.checkpoint().topicId();
         brokersTopicId = start.brokersTopicId();
-        passesOwnLetters = topics instanceof Topics.Matching;
+        this.topics = topics;
         cursor = ledger.position();
     }
 
@@ -115,11 +115,11 @@ public final class PartitionReader {
         cursor = offset;
     }
 
-    /** A pattern that delivered its own group's dead letters would park them again and again. */
+    /** Whether this is a letter for an event that the same pattern read. Delivered, it would be parked again and again. */
     private boolean isOwnLetter(Event event) {
-        boolean isOwn = passesOwnLetters
+        boolean isOwn = topics instanceof Topics.Matching
                 && DeadLetterHeaders.read(place.topic(), event.headers())
-                        .filter(origin -> origin.group().equals(place.group()))
+                        .filter(origin -> origin.group().equals(place.group()) && topics.includes(origin.topic()))
                         .isPresent();
         if (isOwn && !metOwnLetter) {
             metOwnLetter = true;

@@ -39,7 +39,7 @@ public final class RequestHandler {
         ledger = partition.ledger;
     }
 
-    /** What a request comes to. It is asked only after the whole call is applied: a later part may complete an earlier. */
+    /** A request's answer. It is computed after the whole call, because a later request can finish an earlier one's events. */
     private interface Verdict extends Supplier<Confirmations.Answer> {}
 
     /** Applies the requests, and answers once the broker has confirmed what they finished, or at the deadline. */
@@ -83,11 +83,13 @@ public final class RequestHandler {
         };
     }
 
-    /** An event of an earlier epoch is parked only if it will not come again: then its FlowFile may be all that is left. */
+    /** Allows a letter for an outdated receipt only if the event is not delivered again. */
     private Outcome mayParkOutdated(Receipt receipt) {
         String topicId = receipt.source().topicId();
         boolean recreated = !topicId.equals(partition.source.topicId()) && !topicId.equals(TopicIds.NONE);
-        return recreated || ledger.isDone(receipt.range())
+        return recreated
+                        || receipt.range().next()
+                                <= ledger.committed().checkpoint().tally().start()
                 ? Outcome.ACCEPTED
                 : Outcome.notParked(Outcome.outdated(partition.place));
     }
@@ -98,7 +100,7 @@ public final class RequestHandler {
         if (ledger.isDone(receipt.range())) {
             return ifDone(receipt.range(), SUPERSEDED);
         }
-        if (partition.spent.contains(receipt.serial())) {
+        if (partition.spent.contains(receipt)) {
             return known(SUPERSEDED);
         }
         boolean whole = partition.completion.parts.completes(receipt, part);
@@ -150,19 +152,19 @@ public final class RequestHandler {
                                     ? "Set Commit Strategy to Manual to retry events."
                                     : "That is harmless for a duplicate. Otherwise a clone or another part of this FlowFile was committed too early."));
         }
-        List<Delivery> deliveries = hear(request, receipt, true);
-        // With no delivery, the partition is being read again, and the events come anyway.
-        boolean isFirstToAsk = partition.spent.spend(receipt.serial(), receipt.range());
+        List<Delivery> deliveries = partition.deliveries.overlapping(receipt.range());
+        if (deliveries.stream().mapToInt(delivery -> delivery.count).sum() < receipt.events()) {
+            // The partition is being read again, so the events come anyway.
+            partition.spent.spendWithoutDelivery(receipt);
+        }
         for (Delivery delivery : deliveries) {
             delivery.failures = Math.max(delivery.failures, receipt.attempt().failures() + (request.failed() ? 1 : 0));
             delivery.isolated = true;
-            if (isFirstToAsk && delivery.state != Delivery.State.PARKED) {
+            if (!partition.spent.contains(delivery, receipt.attempt().number())) {
+                watchdog.heardOf(delivery, receipt.attempt().number(), true);
                 partition.resend(delivery, request.delay().toMillis(), each -> {
-                    each.attempts = Math.max(each.attempts, receipt.attempt().number());
+                    partition.spent.spend(each, receipt);
                     each.timedOut = false;
-                    if (each.receipt != null) {
-                        partition.spent.spend(each.receipt.serial(), each.receipt.range());
-                    }
                 });
             }
         }
@@ -179,7 +181,7 @@ public final class RequestHandler {
         }
         Receipt receipt = request.receipt();
         if (receipt != null) {
-            if (partition.spent.contains(receipt.serial())) {
+            if (partition.spent.contains(receipt)) {
                 return known(SUPERSEDED);
             }
             hear(request, receipt, true);
@@ -213,17 +215,15 @@ public final class RequestHandler {
         return () -> new Confirmations.OnceRecorded(range, passed);
     }
 
-    /** Tells the watchdog that the receipt's FlowFile is alive, and returns its deliveries. */
-    private List<Delivery> hear(Request request, Receipt receipt, boolean endsAttempt) {
+    /** Tells the watchdog that the receipt's FlowFile is alive. */
+    private void hear(Request request, Receipt receipt, boolean endsAttempt) {
         // The request that finishes a delivery cannot come twice, so it need not be remembered.
         boolean isFinal = endsAttempt && request instanceof Request.Acknowledge && !partition.rule.holdsNewEvents();
-        List<Delivery> deliveries = partition.deliveries.overlapping(receipt.range());
-        for (Delivery delivery : deliveries) {
+        for (Delivery delivery : partition.deliveries.overlapping(receipt.range())) {
             if (isFinal || delivery.isNews(request)) {
                 watchdog.heardOf(delivery, receipt.attempt().number(), endsAttempt);
             }
         }
-        return deliveries;
     }
 
     private static Verdict known(Outcome outcome) {

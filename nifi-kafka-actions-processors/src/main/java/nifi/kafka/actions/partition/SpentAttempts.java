@@ -4,29 +4,46 @@ import java.util.HashMap;
 import java.util.Map;
 import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Receipt;
 
-/** The attempts whose events were sent for again. Their other FlowFiles finish nothing. */
+/** Knows which attempts' events were sent for again. The other FlowFiles of those attempts finish nothing. */
 final class SpentAttempts {
-    private static final int FIRST_SWEEP = 1_000;
+    /** Receipts of an earlier run that asked before their events had a delivery here, by serial. */
+    private final Map<Long, Range> withoutDelivery = new HashMap<>();
 
-    private final Map<Long, Range> bySerial = new HashMap<>();
     private final Ledger ledger;
-    private int sweepAt = FIRST_SWEEP;
+    private final Deliveries deliveries;
+    private int sweepAt;
 
-    SpentAttempts(Ledger ledger) {
+    SpentAttempts(Ledger ledger, Deliveries deliveries) {
         this.ledger = ledger;
+        this.deliveries = deliveries;
     }
 
-    /** Says whether the attempt was not spent before. Now and then, forgets those whose events are done. */
-    boolean spend(long serial, Range range) {
-        if (bySerial.size() >= sweepAt) {
-            bySerial.values().removeIf(ledger::isDone);
-            sweepAt = FIRST_SWEEP + 2 * bySerial.size();
+    /** Spends the receipt's attempt, and all others that the delivery has made so far. */
+    void spend(Delivery delivery, Receipt receipt) {
+        delivery.attempts = Math.max(delivery.attempts, receipt.attempt().number());
+        delivery.spentThrough = delivery.attempts;
+    }
+
+    void spendWithoutDelivery(Receipt receipt) {
+        if (withoutDelivery.size() >= sweepAt) {
+            withoutDelivery.values().removeIf(ledger::isDone);
+            sweepAt = 2 * withoutDelivery.size();
         }
-        return bySerial.putIfAbsent(serial, range) == null;
+        withoutDelivery.put(receipt.serial(), receipt.range());
     }
 
-    boolean contains(long serial) {
-        return !bySerial.isEmpty() && bySerial.containsKey(serial);
+    boolean contains(Receipt receipt) {
+        for (Delivery delivery : deliveries.overlapping(receipt.range())) {
+            if (contains(delivery, receipt.attempt().number())) {
+                return true;
+            }
+        }
+        return !withoutDelivery.isEmpty() && withoutDelivery.containsKey(receipt.serial());
+    }
+
+    boolean contains(Delivery delivery, int attempt) {
+        return attempt <= delivery.spentThrough;
     }
 }

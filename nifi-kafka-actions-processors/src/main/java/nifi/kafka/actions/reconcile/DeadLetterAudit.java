@@ -21,8 +21,6 @@ final class DeadLetterAudit {
     private final AuditClient client;
     private final Question question;
     private final Topic source;
-    /** New letters of events that have been judged. */
-    private final List<DeadLetterOrigin> late = new ArrayList<>();
 
     private final List<PartitionAudit> partitions;
     private final TopicLosses unplaced;
@@ -70,7 +68,8 @@ final class DeadLetterAudit {
         // All old letters come first, so that a new one is known for a duplicate in whichever partition it lies.
         open.forEach(Log::readPending);
         open.forEach(Log::readNew);
-        late.forEach(letter -> partitions.get(letter.partition()).newLetter(letter));
+        open.forEach(
+                log -> log.late.forEach(it -> partitions.get(it.partition()).newLetter(log.partition.topic(), it)));
         for (Topic topic : topics.values()) {
             Map<TopicPartition, Long> starts = client.brokers().earliest(topic.partitions());
             open.stream()
@@ -135,6 +134,9 @@ final class DeadLetterAudit {
         private final long end;
         private final Map<Integer, Long> held;
         private final List<Progress.Letter> oldest;
+        /** New letters of events that have been judged. */
+        private final List<DeadLetterOrigin> late = new ArrayList<>();
+
         private long pendingFrom;
 
         Log(Topic topic, TopicPartition partition, long end) {
@@ -150,10 +152,10 @@ final class DeadLetterAudit {
         }
 
         void readPending() {
-            letters(
-                    pendingFrom,
-                    seenBefore,
-                    letter -> partitions.get(letter.partition()).oldLetter(letter.offset()));
+            Consumer<DeadLetterOrigin> note =
+                    it -> partitions.get(it.partition()).oldLetter(partition.topic(), it);
+            client.readAll(
+                    partition, pendingFrom, seenBefore, event -> origin(event).ifPresent(note));
         }
 
         void readNew() {
@@ -164,7 +166,7 @@ final class DeadLetterAudit {
         private void count(Event event, DeadLetterOrigin origin) {
             PartitionAudit audit = partitions.get(origin.partition());
             if (audit.isPending(origin.offset())) {
-                audit.newLetter(origin);
+                audit.newLetter(partition.topic(), origin);
             } else {
                 late.add(origin);
             }

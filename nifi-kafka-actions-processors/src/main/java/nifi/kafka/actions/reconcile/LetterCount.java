@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import nifi.kafka.actions.api.DeadLetterOrigin;
 import nifi.kafka.actions.ledger.Checkpoint;
@@ -14,13 +15,19 @@ final class LetterCount {
     private static final int MAX_EPOCHS = 8;
     private static final Progress.Parked NONE = new Progress.Parked(0, 0, 0);
 
+    /** Within one of these, a second letter for an offset is a duplicate. */
+    private record Scope(String topic, long epoch) {}
+
     private final List<Checkpoint> checkpoints;
     private final Map<Long, Progress.Parked> byEpoch;
-    private final Map<Long, OffsetSet> foundNow = new HashMap<>();
+    private final Map<Scope, OffsetSet> seen = new HashMap<>();
 
     LetterCount(List<Checkpoint> checkpoints, Map<Long, Progress.Parked> saved) {
         this.checkpoints = checkpoints;
         byEpoch = new LinkedHashMap<>(saved);
+    }
+
+    void takeTallies() {
         Map<Long, Long> tallied = checkpoints.stream()
                 .collect(Collectors.groupingBy(
                         Checkpoint::epoch,
@@ -33,22 +40,32 @@ final class LetterCount {
         });
     }
 
-    /** Counts a letter that no run has seen, and says whether one was owed. */
-    boolean found(DeadLetterOrigin letter) {
-        // A letter without an epoch is counted only by a tally that was upgraded before its event was finished.
-        Optional<Checkpoint> owner = checkpoints.stream()
+    /** Notes a letter in that topic, and returns the epoch that counts it, unless there is none or it is a duplicate. */
+    OptionalLong see(String topic, DeadLetterOrigin letter) {
+        // Letters of 0.1.0 have no epoch. They belong to the tally that was upgraded from version 1.
+        Optional<Checkpoint> owner = checkpoints.reversed().stream()
                 .filter(it -> letter.epoch().isPresent()
                         ? it.epoch() == letter.epoch().getAsLong()
                         : it.tally().undividedUntil().isPresent())
-                .reduce((earlier, later) -> later);
+                .findFirst();
         if (!owner.map(it -> it.tally().divides(letter.offset()))
                 .orElse(letter.epoch().isPresent())) {
-            return false;
+            return OptionalLong.empty();
         }
         long epoch = owner.map(Checkpoint::epoch).orElseGet(letter.epoch()::getAsLong);
-        if (!foundNow.computeIfAbsent(epoch, it -> new OffsetSet()).add(letter.offset())) {
+        return seen.computeIfAbsent(new Scope(topic, epoch), it -> new OffsetSet())
+                        .add(letter.offset())
+                ? OptionalLong.of(epoch)
+                : OptionalLong.empty();
+    }
+
+    /** Counts a letter that no run has seen, and says whether one was owed. */
+    boolean found(String topic, DeadLetterOrigin letter) {
+        OptionalLong counting = see(topic, letter);
+        if (counting.isEmpty()) {
             return false;
         }
+        long epoch = counting.getAsLong();
         Progress.Parked known = byEpoch.getOrDefault(epoch, NONE);
         byEpoch.put(epoch, new Progress.Parked(known.tallied(), known.found() + 1, known.cleared()));
         return owed(known) > 0;

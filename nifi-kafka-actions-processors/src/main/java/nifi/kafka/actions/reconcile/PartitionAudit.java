@@ -75,6 +75,7 @@ final class PartitionAudit {
 
     /** Enters what the group itself has counted as removed or skipped since the last run. */
     void takeLosses() {
+        letters.takeTallies();
         takeLosses(Figure.REMOVED, Tally::removed, removed);
         // Event ids show which of the events that Up To Offset passed were processed all the same.
         if (evidence != Evidence.EVENT_ID) {
@@ -83,16 +84,17 @@ final class PartitionAudit {
     }
 
     /** Takes note of a dead letter that an earlier run has counted. */
-    void oldLetter(long offset) {
-        if (isPending(offset)) {
-            parked.add(offset);
+    void oldLetter(String topic, DeadLetterOrigin letter) {
+        letters.see(topic, letter);
+        if (isPending(letter.offset())) {
+            parked.add(letter.offset());
         }
     }
 
     /** Counts a dead letter. Those of events that have been judged must come after all others. */
-    void newLetter(DeadLetterOrigin letter) {
+    void newLetter(String topic, DeadLetterOrigin letter) {
         long offset = letter.offset();
-        boolean wasOwed = letters.found(letter);
+        boolean wasOwed = letters.found(topic, letter);
         if (offset < from || (isPending(offset) && parked.add(offset))) {
             return;
         }

@@ -34,13 +34,15 @@ public final class IdleGroups {
         this.history = history;
     }
 
-    /** What the group's last commit covers. Nothing if Kafka does not say. */
-    Predicate<Range> done(GroupPartition place) {
+    /** The events that the group's last commit covers, and that its tally does not count as parked. None if Kafka does not say. */
+    Predicate<Range> doneAndNotParked(GroupPartition place) {
         try {
             Optional<CommittedState> recorded = Commit.checkpointOf(
                             brokers.committed(place.group()).get(place.id()))
                     .map(CommittedState::new);
-            return range -> recorded.filter(it -> it.covers(range)).isPresent();
+            return range -> recorded.filter(
+                            it -> it.covers(range) && !it.checkpoint().tally().mayCountAsParked(range.first()))
+                    .isPresent();
         } catch (KafkaException | SessionException unknown) {
             return range -> false;
         }

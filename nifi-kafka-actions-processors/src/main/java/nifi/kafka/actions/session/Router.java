@@ -144,8 +144,8 @@ public final class Router {
             }
             Outcome noOwner = issuedHere ? Outcome.moved(place) : Outcome.foreign(place);
             if (request instanceof Request.MayPark) {
-                // Only an event that is done already cannot come again.
-                done = Objects.requireNonNullElseGet(done, () -> idleGroups.done(place));
+                // Any other event comes again, or may have its letter already.
+                done = Objects.requireNonNullElseGet(done, () -> idleGroups.doneAndNotParked(place));
                 return done.test(receipt.range()) ? Outcome.ACCEPTED : Outcome.notParked(noOwner);
             }
             return noOwner;

@@ -151,4 +151,17 @@ class ReconcileUnprocessedTest extends ReconcileTestBase {
         flow.park(events.get(7));
         flow.finish(without(events, 7));
     }
+
+    @Test
+    void aMismatchCanBeClearedWhileTheFlowGoesOnParking() {
+        parkOneOfTwenty();
+        flow.probe.deleteTopic(flow.topic + "-dlt");
+        flow.probe.createTopic(flow.topic + "-dlt", 1, Map.of());
+        flow.reconcile.setProperty(
+                "Clear Mismatch", flow.expect("mismatch").get("mismatchId").asText());
+
+        flow.park(produceAndReceive(1).getFirst());
+
+        assertTotals("source=21 processed=19 deadLettered=1 cleared=1", flow.expect("balanced"));
+    }
 }

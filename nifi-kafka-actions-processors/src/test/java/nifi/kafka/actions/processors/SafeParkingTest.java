@@ -117,13 +117,17 @@ class SafeParkingTest extends BrokerTest {
     @Test
     void aFlowFileOnAnotherNodeParksNothing() {
         String topic = topicWith(1);
-        MockFlowFile event = consume(node(), topic).take(1).getFirst();
+        MockNode owner = node();
+        MockFlowFile event = consume(owner, topic).take(1).getFirst();
 
         assertContains(
                 "another node",
                 only(park(node(), event), DeadLetterEvents.FAILURE).getAttribute("kafka.error"));
 
         assertFalse(KafkaProbe.join(probe.admin().listTopics().names()).contains(topic + "-dlt"));
+        only(park(owner, event), DeadLetterEvents.SUCCESS);
+        only(park(node(), event), DeadLetterEvents.FAILURE);
+        assertEquals(List.of("0"), probe.readValues(topic + "-dlt"));
     }
 
     @Test
@@ -149,6 +153,7 @@ class SafeParkingTest extends BrokerTest {
 
         only(park(node, before), DeadLetterEvents.FAILURE);
         only(park(node, after), DeadLetterEvents.SUCCESS);
+        only(park(node, before), DeadLetterEvents.FAILURE);
 
         assertEquals(List.of("0"), probe.readValues(topic + "-dlt"));
     }
