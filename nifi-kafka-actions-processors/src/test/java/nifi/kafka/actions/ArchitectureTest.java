@@ -24,7 +24,9 @@ class ArchitectureTest {
     /** Each may use only those before it. */
     private static final List<String> ORDER = List.of(
             "ledger",
+            "lineage",
             "api",
+            "tracking",
             "kafka",
             "state",
             "partition",
@@ -37,7 +39,8 @@ class ArchitectureTest {
             "service",
             "processors.support",
             "processors.output",
-            "processors");
+            "processors",
+            "reporting");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -71,7 +74,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void theLedgerNeedsOnlyTheJdkAndHasNoThreadClockOrIo() {
+    void theLedgerAndTheLineageNeedOnlyTheJdkAndHaveNoThreadClockOrIo() {
         noClasses()
                 .that()
                 .resideInAnyPackage(packages(0, ORDER.indexOf("api")))

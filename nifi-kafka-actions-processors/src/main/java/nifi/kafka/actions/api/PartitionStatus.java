@@ -1,8 +1,10 @@
 package nifi.kafka.actions.api;
 
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import nifi.kafka.actions.ledger.Receipt;
 
 /**
  * Where a group stands in one partition.
@@ -21,6 +23,16 @@ public record PartitionStatus(
     /** The open deliveries. */
     public record Open(int deliveries, Optional<Oldest> oldest) {}
 
-    /** The open delivery that was first handed out longest ago. */
-    public record Oldest(long offset, Duration age, int attempt) {}
+    /**
+     * The open delivery that was first handed out longest ago.
+     *
+     * @param receipt of its latest FlowFile
+     * @param lastSeenAt the component that last reported on one of its FlowFiles, or how one of them ended
+     */
+    public record Oldest(
+            long offset, Duration age, int attempt, Optional<Receipt> receipt, Optional<String> lastSeenAt) {
+        public Oldest seenAt(Map<Receipt, String> components) {
+            return new Oldest(offset, age, attempt, receipt, lastSeenAt.or(() -> receipt.map(components::get)));
+        }
+    }
 }

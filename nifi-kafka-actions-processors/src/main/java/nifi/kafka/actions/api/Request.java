@@ -6,7 +6,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import nifi.kafka.actions.ledger.EventId;
-import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.ledger.TopicIds;
@@ -36,8 +35,36 @@ public sealed interface Request {
         }
     }
 
-    /** A delivery, or a part of it, is done. */
-    record Acknowledge(Receipt receipt, Part part) implements WithReceipt {}
+    /**
+     * A delivery is done.
+     *
+     * @param byLineage false if the first of its FlowFiles to arrive says so
+     */
+    record Acknowledge(Receipt receipt, boolean byLineage) implements WithReceipt {}
+
+    /**
+     * A FlowFile has arrived that finishes nothing. The answer is pending, unless the events are done anyway.
+     *
+     * @param piece tells it from the delivery's other FlowFiles; 0 if it shows no progress
+     * @param merged whether it has other deliveries too, so that the answer is pending in any case
+     */
+    record Await(Receipt receipt, String why, long piece, boolean merged) implements WithReceipt {
+        public static Await asking(Receipt receipt, String why) {
+            return new Await(receipt, why, 0, false);
+        }
+    }
+
+    /** The lineage says that this attempt will never finish. */
+    record Ended(Receipt receipt, String why, Sequel sequel) implements WithReceipt {
+        /** What becomes of the events. */
+        public enum Sequel {
+            /** Until Redelivery Timeout: the same path would only drop them again. */
+            STAYS_OPEN,
+            AGAIN_NOW,
+            /** With a backoff, in case the cause lasts. */
+            AGAIN_SOON
+        }
+    }
 
     /** Asks whether a dead letter may be written: not if the event could not be finished afterwards, and would come again. */
     record MayPark(Receipt receipt) implements WithReceipt {}
@@ -55,7 +82,7 @@ public sealed interface Request {
      * @param eventId its own, not that of a dead letter's original
      * @param age of the FlowFile's lineage
      */
-    record Descent(Optional<EventId> eventId, Duration age) {
+    record Origin(Optional<EventId> eventId, Duration age) {
         /** Whether it came from another topic of the same name. */
         public boolean isFromOtherThan(String topicId) {
             return eventId.filter(
@@ -71,13 +98,12 @@ public sealed interface Request {
      */
     record Resend(Receipt receipt, Duration delay, boolean failed) implements WithReceipt {}
 
-    /** The delivery that starts at the offset, or a part of it, is done. It must match what else the FlowFile says. */
-    record AcknowledgeOffsets(
-            GroupPartition place, long first, OptionalLong last, OptionalLong events, Part part, Descent descent)
+    /** The delivery that starts at the offset is done. It must match what else the FlowFile says. */
+    record AcknowledgeOffsets(GroupPartition place, long first, OptionalLong last, OptionalLong events, Origin origin)
             implements Request {
         @Override
         public int fingerprint() {
-            return Objects.hash(place, first, last, events, part);
+            return Objects.hash(place, first, last, events);
         }
 
         /** After a restart, a longer batch may start at the same offset. */
@@ -105,7 +131,7 @@ public sealed interface Request {
      *
      * @param receipts those of the FlowFile for this partition, ascending
      */
-    record UpTo(GroupPartition place, long offset, List<Receipt> receipts, Descent descent) implements Request {
+    record UpTo(GroupPartition place, long offset, List<Receipt> receipts, Origin origin) implements Request {
         @Override
         public int fingerprint() {
             return Objects.hash(place, offset, receipts);

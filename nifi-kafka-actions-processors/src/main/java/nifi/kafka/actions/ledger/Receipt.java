@@ -49,6 +49,10 @@ public record Receipt(
         public static final Attempt FIRST = new Attempt(1, 0, false);
     }
 
+    public Receipt from(Source other) {
+        return new Receipt(serial, other, range, leaderEpoch, events, records, attempt, state);
+    }
+
     public Receipt in(State other) {
         return new Receipt(serial, source, range, leaderEpoch, events, records, attempt, other);
     }

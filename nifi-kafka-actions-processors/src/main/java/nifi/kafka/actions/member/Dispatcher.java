@@ -95,7 +95,9 @@ final class Dispatcher {
             boolean more = partition.hasNewEvents();
             while (more && packing.hasRoom(freeSlots)) {
                 Delivery delivery = partition.cut(packing.eventsLeft, packing.bytesLeft, share);
-                if (delivery != null) {
+                if (delivery != null && delivery.isSent()) {
+                    freeSlots--;
+                } else if (delivery != null) {
                     packing.add(partition, delivery);
                 }
                 more = delivery != null && subscription.ordering() != Subscription.Ordering.PARTITION;

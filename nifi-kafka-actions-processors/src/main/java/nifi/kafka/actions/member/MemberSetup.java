@@ -6,17 +6,18 @@ import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Timing;
 import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.state.History;
+import nifi.kafka.actions.tracking.FlowView;
 
 /**
  * What a member is built from. Only {@link Member} and {@link SessionLoop} see it whole: each part gets what it needs.
  *
- * @param node identifies this service on this NiFi node, across restarts
+ *
  * @param background runs slow look-ups, so that the loop never stops polling
  */
 public record MemberSetup(
         Subscription subscription,
         Timing timing,
-        int node,
+        FlowView flow,
         Brokers brokers,
         History history,
         Alarms alarms,

@@ -4,8 +4,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.GroupPartition;
@@ -13,13 +15,14 @@ import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Timing;
 import nifi.kafka.actions.kafka.GroupClient;
-import nifi.kafka.actions.ledger.Ledger;
+import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.partition.DeliverySchedule;
 import nifi.kafka.actions.partition.OwnedPartition;
 import nifi.kafka.actions.partition.PartitionCall;
 import nifi.kafka.actions.partition.PartitionStart;
 import nifi.kafka.actions.partition.RequestHandler;
 import nifi.kafka.actions.partition.Watchdog;
+import nifi.kafka.actions.tracking.FlowView;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -51,6 +54,8 @@ final class SessionLoop implements GroupClient.Listener {
     private final GroupClient client;
     private final MemberLifecycle lifecycle;
     private final HandoverWait handoverWait;
+    private final EarlierRun earlierRun;
+    private final FlowView flow;
     private final TopicWatch topicWatch;
     private final Assignment assignment;
     private final FetchControl fetchControl;
@@ -77,6 +82,8 @@ final class SessionLoop implements GroupClient.Listener {
         outbox = new Outbox(mailbox);
         lifecycle = new MemberLifecycle(subscription, clock);
         handoverWait = new HandoverWait(timing.handoverWait(), clock);
+        flow = setup.flow();
+        earlierRun = new EarlierRun(flow, handoverWait, client, mailbox, alarms, clock);
         historyWriter = new HistoryWriter(setup.history(), mailbox, alarms, clock);
 
         StartResolver starts = new StartResolver(subscription, setup.brokers(), setup.history(), alarms);
@@ -85,7 +92,7 @@ final class SessionLoop implements GroupClient.Listener {
                 new TopicWatch(subscription.topics(), setup.brokers(), mailbox, alarms, clock, assignment::checkTopics);
         fetchControl = new FetchControl(subscription, client);
         dispatcher = new Dispatcher(subscription, mailbox, outbox);
-        watchdog = new Watchdog(subscription.redeliveryTimeout(), schedule, clock, alarms.bulletins());
+        watchdog = new Watchdog(subscription.redeliveryTimeout(), schedule, clock, this::tellOverdue);
         stallWatch = new StallWatch(subscription, alarms, clock);
         resender = new Resender(setup.brokers(), schedule, mailbox, alarms, clock);
         committer = new Committer(client, setup.history(), alarms, clock);
@@ -95,7 +102,7 @@ final class SessionLoop implements GroupClient.Listener {
     boolean step() {
         mailbox.runAll();
         List<OwnedPartition> partitions = assignment.owned();
-        checkEarlierRun();
+        earlierRun.tick(partitions);
         if (lifecycle.isRunning()) {
             deliver(partitions);
         } else if (lifecycle.isOver(partitions, handoverWait)) {
@@ -149,7 +156,7 @@ final class SessionLoop implements GroupClient.Listener {
         if (!lifecycle.isRunning() || partition.awaitsEarlierRun()) {
             handoverWait.heard(call.requests());
         }
-        new RequestHandler(partition, watchdog, clock.millis())
+        new RequestHandler(partition, watchdog, alarms::warn, clock.millis())
                 .handle(call, clock.millis() + timing.commitTimeout().toMillis());
     }
 
@@ -190,7 +197,7 @@ final class SessionLoop implements GroupClient.Listener {
                 && going.stream().anyMatch(OwnedPartition::isInFlow)) {
             mailbox.await(HANDOVER_PASS_MILLIS);
             mailbox.runAll();
-            checkEarlierRun();
+            earlierRun.tick(assignment.owned());
             committer.commitNow(
                     assignment.owned(), Math.min(deadline, clock.millis() + MemberLifecycle.LAST_COMMIT_MILLIS));
             going.removeIf(OwnedPartition::isReleased);
@@ -209,7 +216,7 @@ final class SessionLoop implements GroupClient.Listener {
     private OwnedPartition own(MemberSetup setup, TopicPartition id, PartitionStart start) {
         GroupPartition place = GroupPartition.of(group, id);
         var partition = new OwnedPartition(
-                setup.subscription(), setup.node(), place, start, schedule, clock, alarms.bulletins());
+                setup.subscription(), flow.node(), place, start, schedule, clock, alarms.bulletins());
         if (partition.awaitsEarlierRun()) {
             handoverWait.begin();
         }
@@ -219,12 +226,10 @@ final class SessionLoop implements GroupClient.Listener {
         return partition;
     }
 
-    private void checkEarlierRun() {
-        for (OwnedPartition partition : assignment.owned()) {
-            if (partition.awaitsEarlierRun() && partition.checkEarlierRun(handoverWait.isOver())) {
-                client.seek(partition.place.id(), partition.reader.cursor(), Ledger.NO_LEADER_EPOCH);
-            }
-        }
+    /** The lineage is asked off the loop where the FlowFiles were last seen. */
+    private void tellOverdue(List<Receipt> receipts, Function<Map<Receipt, String>, String> message) {
+        Consumer<Map<Receipt, String>> tell = lastSeen -> alarms.bulletins().warn(message.apply(lastSeen));
+        mailbox.inBackground(() -> flow.lastSeen(receipts), tell, failure -> tell.accept(Map.of()));
     }
 
     private void deliver(List<OwnedPartition> partitions) {

@@ -46,12 +46,14 @@ public final class Backlog {
         return event;
     }
 
-    /** Takes open events with no done one between them: at least one if there is any, then up to either limit. */
-    List<Event> takeConsecutive(int maxEvents, long maxBytes) {
+    /** Takes open events with no done one between them: at least one if there is any, then up to any limit. */
+    List<Event> takeConsecutive(int maxEvents, long maxBytes, long below) {
         List<Event> taken = new ArrayList<>(Math.min(maxEvents, events.size()));
         long bytesBefore = bytes;
         long openUntil = -1;
-        for (Event event = peek(); event != null && taken.size() < maxEvents; event = events.peekFirst()) {
+        for (Event event = peek();
+                event != null && taken.size() < maxEvents && event.offset() < below;
+                event = events.peekFirst()) {
             if (!taken.isEmpty() && bytesBefore - bytes + event.bytes() > maxBytes) {
                 break;
             }

@@ -18,6 +18,11 @@ interface CommitRule {
         return true;
     }
 
+    /** Whether deliveries of an earlier run can be taken over one by one. */
+    default boolean inherits() {
+        return true;
+    }
+
     /** Whether new events have to wait for the open ones. */
     default boolean holdsNewEvents() {
         return false;

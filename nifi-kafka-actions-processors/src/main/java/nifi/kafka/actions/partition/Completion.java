@@ -6,7 +6,6 @@ import java.util.stream.Collectors;
 import nifi.kafka.actions.api.Bulletins;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.ledger.Ledger;
-import nifi.kafka.actions.ledger.Parts;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Ranges;
 import nifi.kafka.actions.ledger.Receipt;
@@ -18,7 +17,6 @@ import nifi.kafka.actions.ledger.Receipt;
 final class Completion {
     private static final int NAMED_RANGES = 20;
 
-    final Parts parts = new Parts();
     private final GroupPartition place;
     private final Ledger ledger;
     private final Deliveries deliveries;
@@ -72,7 +70,7 @@ final class Completion {
     }
 
     private List<Delivery> close(Range range) {
-        parts.forget(range);
+
         confirmations.changed();
         return deliveries.closeDone(range);
     }

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import nifi.kafka.actions.api.Clock;
@@ -64,7 +65,18 @@ public final class Deliveries {
         if (delivery.attempts++ == 0) {
             delivery.firstSentAt = clock.millis();
         }
+        delivery.end = null;
         move(delivery, Delivery.State.PACKED);
+    }
+
+    /** Takes a new delivery for sent, because a FlowFile of an earlier run has its events. */
+    void inherit(Delivery delivery, Receipt receipt) {
+        delivery.receipt = receipt;
+        delivery.attempts = receipt.attempt().number();
+        delivery.failures = receipt.attempt().failures();
+        delivery.isolated = receipt.attempt().isolated();
+        delivery.firstSentAt = clock.millis();
+        move(delivery, Delivery.State.SENT);
     }
 
     /** Undoes {@link #pack}: the events were not emitted. */
@@ -179,7 +191,11 @@ public final class Deliveries {
                 stream()
                         .min(Comparator.comparingLong(delivery -> delivery.firstSentAt))
                         .map(it -> new PartitionStatus.Oldest(
-                                it.range.first(), Duration.ofMillis(clock.millis() - it.firstSentAt), it.attempts)));
+                                it.range.first(),
+                                Duration.ofMillis(clock.millis() - it.firstSentAt),
+                                it.attempts,
+                                Optional.ofNullable(it.receipt),
+                                Optional.ofNullable(it.end))));
     }
 
     public long keptBytes() {

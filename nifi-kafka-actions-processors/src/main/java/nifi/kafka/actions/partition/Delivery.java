@@ -32,6 +32,9 @@ public final class Delivery {
         CLOSED
     }
 
+    private static final long FIRST_BACKOFF_MILLIS = 1_000;
+    private static final long MAX_BACKOFF_MILLIS = 60_000;
+
     public final GroupPartition place;
     public final Range range;
     public final int count;
@@ -70,6 +73,10 @@ public final class Delivery {
     /** Fingerprints of the requests that have come for it without finishing it. */
     private @Nullable Set<Integer> heard;
 
+    /** Says how a FlowFile of the latest attempt ended, if that means that the attempt will not finish. */
+    @Nullable
+    String end;
+
     long firstSentAt;
     long sentAt;
     long dueAt;
@@ -105,6 +112,13 @@ public final class Delivery {
         return heard.add(request.fingerprint());
     }
 
+    /** The wait before it comes again, for a fault that is not the flow's: none the first time, and then ever longer. */
+    long backoffMillis() {
+        return rollbacks == 0
+                ? 0
+                : Math.min(MAX_BACKOFF_MILLIS, FIRST_BACKOFF_MILLIS << Math.min(rollbacks - 1, Short.SIZE));
+    }
+
     /** Whether its events are in memory, so that they need not be read again. */
     public boolean hasEvents() {
         return !events.isEmpty();
@@ -115,6 +129,10 @@ public final class Delivery {
         return Event.bytes(events);
     }
 
+    public boolean isSent() {
+        return state == State.SENT;
+    }
+
     public boolean isDueAt(long time) {
         return state == State.WAITING && dueAt <= time;
     }
@@ -122,7 +140,7 @@ public final class Delivery {
     /** Whether a FlowFile that could finish it may be in the flow. */
     boolean isInFlow() {
         return switch (state) {
-            case PACKED, SENT -> true;
+            case PACKED, SENT -> end == null;
             case READY, WAITING -> timedOut;
             case ARRIVED, PARKED, CLOSED -> false;
         };

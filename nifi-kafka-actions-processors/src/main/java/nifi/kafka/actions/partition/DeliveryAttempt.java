@@ -9,8 +9,6 @@ import nifi.kafka.actions.ledger.Receipt;
 
 /** One trip of a delivery to the processor. Reports that come after the delivery has moved on change nothing. */
 public final class DeliveryAttempt {
-    private static final long FIRST_BACKOFF_MILLIS = 1_000;
-    private static final long MAX_BACKOFF_MILLIS = 60_000;
 
     private final OwnedPartition partition;
     private final int number;
@@ -70,10 +68,8 @@ public final class DeliveryAttempt {
     public void rolledBack() {
         for (Delivery delivery : deliveries) {
             if (isIn(delivery, Delivery.State.PACKED) || isIn(delivery, Delivery.State.SENT)) {
-                long delay = delivery.rollbacks == 0
-                        ? 0
-                        : FIRST_BACKOFF_MILLIS << Math.min(delivery.rollbacks - 1, Short.SIZE);
-                partition.resend(delivery, Math.min(MAX_BACKOFF_MILLIS, delay), each -> each.rollbacks++);
+
+                partition.resend(delivery, delivery.backoffMillis(), each -> each.rollbacks++);
             }
         }
     }

@@ -1,5 +1,6 @@
 package nifi.kafka.actions.partition;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.SortedMap;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class OwnedPartition {
     /** It only moves down this list, and may leave steps out. */
     private enum State {
+        /** The lineage is asked which of its events are in the flow already. */
+        AWAITING_LINEAGE,
         /** FlowFiles from before a clean stop may still finish its events, so none goes out yet. */
         AWAITING_EARLIER_RUN,
         DELIVERING,
@@ -43,9 +46,13 @@ public final class OwnedPartition {
     final Completion completion;
     final CommitRule rule;
     final SpentAttempts spent;
+    final InheritedDeliveries inherited = new InheritedDeliveries();
     final Subscription subscription;
 
-    private State state;
+    /** Whether the flow commits by the lineage, as far as its last acknowledgement shows. */
+    boolean followsLineage = true;
+
+    private State state = State.AWAITING_LINEAGE;
     /** Where the events end that the run before left in the flow, while they are awaited; else 0. */
     private long earlierRunUntil;
     /** Where the highest event ever handed out, as far as is known here, ends. */
@@ -69,7 +76,7 @@ public final class OwnedPartition {
                 place.group(), place.topic(), place.partition(), origin.topicId(), origin.epoch(), node, doneOnRead);
         earlierRunUntil = origin.handover().node() == node ? origin.handover().until() : 0;
         deliveredUntil = Math.max(origin.position(), origin.handover().until());
-        state = earlierRunUntil > 0 ? State.AWAITING_EARLIER_RUN : State.DELIVERING;
+
         ledger = new Ledger(origin, start.leaderEpoch());
         backlog = new Backlog(ledger);
         keyQueues = new KeyQueues(backlog, ledger);
@@ -84,8 +91,29 @@ public final class OwnedPartition {
                 : (receipt, parked) -> completion.finish(receipt);
     }
 
+    public boolean awaitsLineage() {
+        return state == State.AWAITING_LINEAGE;
+    }
+
     public boolean awaitsEarlierRun() {
         return earlierRunUntil > 0;
+    }
+
+    /** Takes over the deliveries that the lineage shows in the flow. Returns whether there were any.  */
+    public boolean inherit(Collection<Receipt> inFlow) {
+        advanceTo(awaitsEarlierRun() ? State.AWAITING_EARLIER_RUN : State.DELIVERING);
+        if (rule.inherits() && deliveriesOpened == 0) {
+            inFlow.stream()
+                    .filter(it -> it.source().equals(source)
+                            && ledger.isCurrent(it)
+                            && !ledger.isDone(it.range())
+                            && !spent.contains(it))
+                    .forEach(it -> {
+                        inherited.add(it);
+                        delivered(it.range());
+                    });
+        }
+        return !inherited.isEmpty();
     }
 
     /** Stops waiting once that run's events are done or the wait has expired. True if the caller must seek to the cursor. */
@@ -149,14 +177,19 @@ public final class OwnedPartition {
         return (backlog.size() > 0 && !isBlocked()) || (keyQueues.hasReleased() && isOpenForDelivery());
     }
 
-    /** Makes the next delivery out of the backlog, if ordering allows one. */
+    /** Makes the next delivery out of the backlog, if ordering allows one. One that is in the flow already is {@linkplain Delivery#isSent sent}. */
     public @Nullable Delivery cut(int maxEvents, long maxBytes, long maxWaitingBytes) {
         if (subscription.ordering() == Subscription.Ordering.KEY) {
             Event event = keyQueues.next(maxWaitingBytes);
             return event == null ? null : open(List.of(event), event.key());
         }
-        List<Event> events = backlog.takeConsecutive(subscription.batched() ? maxEvents : 1, maxBytes);
-        return events.isEmpty() ? null : open(events, null);
+        Event first = backlog.peek();
+        return first == null
+                ? null
+                : open(
+                        backlog.takeConsecutive(
+                                subscription.batched() ? maxEvents : 1, maxBytes, inherited.limitFrom(first.offset())),
+                        null);
     }
 
     /** How many deliveries of new events have been made. */
@@ -223,12 +256,19 @@ public final class OwnedPartition {
 
     /** Where the events that the flow may still finish end, or 0 if there are none. */
     private long inFlowUntil() {
-        return state.compareTo(State.GIVEN_UP) >= 0 ? 0 : Math.max(earlierRunUntil, deliveries.inFlowUntil());
+        return state.compareTo(State.GIVEN_UP) >= 0
+                ? 0
+                : Math.max(Math.max(earlierRunUntil, inherited.inFlowUntil(ledger)), deliveries.inFlowUntil());
     }
 
     private Delivery open(List<Event> events, byte @Nullable [] key) {
         deliveriesOpened++;
-        return deliveries.add(new Delivery(place, events, key), events);
+        Delivery delivery = deliveries.add(new Delivery(place, events, key), events);
+        Receipt earlier = inherited.holding(delivery.range.first());
+        if (earlier != null && ledger.isCurrent(earlier)) {
+            deliveries.inherit(delivery, earlier);
+        }
+        return delivery;
     }
 
     private void advanceTo(State next) {

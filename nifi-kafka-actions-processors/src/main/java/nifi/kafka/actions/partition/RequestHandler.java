@@ -4,12 +4,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.Ledger;
-import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Ranges;
 import nifi.kafka.actions.ledger.Receipt;
@@ -17,8 +17,7 @@ import nifi.kafka.actions.ledger.TopicIds;
 
 /** Applies what the flow says about events to the partition that they belong to. */
 public final class RequestHandler {
-    private static final Outcome PARTS_AWAITED = Outcome.pending("Other parts of this delivery are awaited. If the flow"
-            + " drops parts on purpose, set Partial FlowFiles to Complete The Events.");
+
     private static final Outcome BATCH_AWAITED = Outcome.pending("The rest of the batch is awaited (After Loop).");
     private static final Outcome SUPERSEDED =
             Outcome.pending("Another FlowFile of this attempt asked for a retry, so the events will come again.");
@@ -29,10 +28,12 @@ public final class RequestHandler {
     private final OwnedPartition partition;
     private final Ledger ledger;
     private final Watchdog watchdog;
+    private final BiConsumer<String, String> warnings;
     private final long now;
 
-    /** For one call, which is served at that time. */
-    public RequestHandler(OwnedPartition partition, Watchdog watchdog, long now) {
+    /** For one call, which is served at that time. Each warning has a cause, by which repeats are told, and a message. */
+    public RequestHandler(OwnedPartition partition, Watchdog watchdog, BiConsumer<String, String> warnings, long now) {
+        this.warnings = warnings;
         this.partition = partition;
         this.watchdog = watchdog;
         this.now = now;
@@ -66,6 +67,8 @@ public final class RequestHandler {
         return switch (request) {
             case Request.Acknowledge acknowledge -> acknowledge(acknowledge);
             case Request.AcknowledgeOffsets named -> acknowledgeOffsets(named);
+            case Request.Await await -> await(await);
+            case Request.Ended ended -> ended(ended);
             case Request.MayPark ignored -> known(Outcome.ACCEPTED);
             case Request.Parked parked -> {
                 hear(parked, parked.receipt(), true);
@@ -96,34 +99,65 @@ public final class RequestHandler {
 
     private Verdict acknowledge(Request.Acknowledge request) {
         Receipt receipt = request.receipt();
-        Part part = request.part();
+        partition.followsLineage = request.byLineage();
         if (ledger.isDone(receipt.range())) {
             return ifDone(receipt.range(), SUPERSEDED);
         }
         if (partition.spent.contains(receipt)) {
             return known(SUPERSEDED);
         }
-        boolean whole = partition.completion.parts.completes(receipt, part);
-        hear(request, receipt, whole && partition.rule.awaitsNoOther());
-        if (!whole) {
-            return ifDone(
-                    receipt.range(),
-                    part instanceof Part.Nothing nothing ? Outcome.pending(nothing.why()) : PARTS_AWAITED);
-        }
+        hear(request, receipt, partition.rule.awaitsNoOther());
+        partition.inherited.forget(receipt);
         partition.rule.arrived(receipt, false);
         return ifDone(receipt.range(), BATCH_AWAITED);
     }
 
+    private Verdict await(Request.Await request) {
+        Receipt receipt = request.receipt();
+        if (request.piece() != 0 && !partition.spent.contains(receipt)) {
+            hear(request, receipt, false);
+        }
+        return request.merged()
+                ? known(Outcome.pending(request.why()))
+                : ifDone(receipt.range(), Outcome.pending(request.why()));
+    }
+
+    private Verdict ended(Request.Ended request) {
+        Receipt receipt = request.receipt();
+        Request.Ended.Sequel sequel = request.sequel();
+        partition.inherited.forget(receipt);
+        for (Delivery delivery : partition.deliveries.overlapping(receipt.range())) {
+            // A flow that commits without the lineage may drop FlowFiles on purpose.
+            boolean matters = partition.followsLineage || sequel == Request.Ended.Sequel.AGAIN_NOW;
+            if (matters && delivery.state == Delivery.State.SENT && receipt.equals(delivery.receipt)) {
+                String events = "Events of " + partition.place + ", such as offset " + receipt.range();
+                if (sequel == Request.Ended.Sequel.STAYS_OPEN) {
+                    delivery.end = request.why();
+                    warnings.accept(
+                            request.why(),
+                            events + ", stay open, and come again after Redelivery Timeout. " + request.why()
+                                    + " Every path must end in CommitOffsets, RetryEvents or DeadLetterEvents, on the node where it began.");
+                } else {
+                    boolean atOnce = sequel == Request.Ended.Sequel.AGAIN_NOW;
+                    partition.resend(
+                            delivery, atOnce ? 0 : delivery.backoffMillis(), each -> each.rollbacks += atOnce ? 0 : 1);
+                    warnings.accept(request.why(), events + ", come again. " + request.why());
+                }
+            }
+        }
+        return ifDone(receipt.range(), Outcome.pending(request.why()));
+    }
+
     private Verdict acknowledgeOffsets(Request.AcknowledgeOffsets named) {
         Range range = named.leastRange();
-        if (isOutdated(named.descent(), range.first())) {
+        if (isOutdated(named.origin(), range.first())) {
             return known(Outcome.outdated(partition.place));
         }
         for (Delivery delivery : partition.deliveries.overlapping(Range.of(range.first()))) {
             Receipt receipt = delivery.receipt;
 
             if (receipt != null && named.matches(receipt)) {
-                return acknowledge(new Request.Acknowledge(receipt, named.part()));
+                return acknowledge(new Request.Acknowledge(receipt, false));
             }
         }
         return ifDone(
@@ -133,14 +167,14 @@ public final class RequestHandler {
     }
 
     /** Whether a FlowFile without a receipt may be from another event than the one that is open at the offset. */
-    private boolean isOutdated(Request.Descent descent, long offset) {
-        return descent.isFromOtherThan(partition.source.topicId())
+    private boolean isOutdated(Request.Origin origin, long offset) {
+        return origin.isFromOtherThan(partition.source.topicId())
                 || partition.deliveries.overlapping(Range.of(offset)).stream()
-                        .anyMatch(delivery -> descent.eventId()
+                        .anyMatch(delivery -> origin.eventId()
                                 .filter(id -> id.offset() == delivery.range.last()
                                         && id.time().isEmpty())
                                 .map(id -> id.leaderEpoch() != delivery.leaderEpoch)
-                                .orElse(descent.age().toMillis() > now - delivery.firstSentAt + CLOCK_SLACK_MILLIS));
+                                .orElse(origin.age().toMillis() > now - delivery.firstSentAt + CLOCK_SLACK_MILLIS));
     }
 
     private Outcome resend(Request.Resend request) {
@@ -150,8 +184,9 @@ public final class RequestHandler {
                     "Offset " + receipt.range() + " of " + partition.place + " is done already, and cannot come again. "
                             + (partition.source.doneOnRead()
                                     ? "Set Commit Strategy to Manual to retry events."
-                                    : "That is harmless for a duplicate. Otherwise a clone or another part of this FlowFile was committed too early."));
+                                    : "That is harmless for a duplicate. Otherwise another FlowFile of this event was committed too early: set Partial FlowFiles to Wait For All Parts."));
         }
+        partition.inherited.forget(receipt);
         List<Delivery> deliveries = partition.deliveries.overlapping(receipt.range());
         if (deliveries.stream().mapToInt(delivery -> delivery.count).sum() < receipt.events()) {
             // The partition is being read again, so the events come anyway.
@@ -172,6 +207,7 @@ public final class RequestHandler {
     }
 
     private Verdict upTo(Request.UpTo request) {
+        partition.followsLineage = false;
         long offset = request.offset();
         if (offset == 0) {
             return known(
@@ -185,7 +221,7 @@ public final class RequestHandler {
                 return known(SUPERSEDED);
             }
             hear(request, receipt, true);
-        } else if (isOutdated(request.descent(), offset - 1)) {
+        } else if (isOutdated(request.origin(), offset - 1)) {
             return known(Outcome.outdated(partition.place));
         }
         long delivered = Math.max(

@@ -1,15 +1,18 @@
 package nifi.kafka.actions.partition;
 
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.SequencedSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import nifi.kafka.actions.api.Bulletins;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.ledger.Receipt;
 
 /**
  * Finds deliveries whose FlowFile has vanished, without flooding a flow that is only slow or stopped.
@@ -19,6 +22,11 @@ import nifi.kafka.actions.api.GroupPartition;
  * original, the original is not in the queue, and everything overdue from before the probe follows.
  */
 public final class Watchdog {
+    /** Raises a bulletin, whose text depends on where these deliveries were last seen. */
+    public interface Teller {
+        void tell(List<Receipt> receipts, Function<Map<Receipt, String>, String> message);
+    }
+
     private static final int MAX_PROBES = 3;
 
     /** The wait between rounds of probes doubles this often: to 32 timeouts, or to 4 while other work gets through. */
@@ -27,7 +35,7 @@ public final class Watchdog {
     private static final int MAX_DOUBLINGS_WHILE_ALIVE = 2;
 
     private final Clock clock;
-    private final Bulletins bulletins;
+    private final Teller teller;
     private final DeliverySchedule schedule;
     private final long timeout;
 
@@ -40,9 +48,9 @@ public final class Watchdog {
     private boolean aliveSinceProbe;
     private long provenLostUpTo = -1;
 
-    public Watchdog(Duration redeliveryTimeout, DeliverySchedule schedule, Clock clock, Bulletins bulletins) {
+    public Watchdog(Duration redeliveryTimeout, DeliverySchedule schedule, Clock clock, Teller teller) {
         this.clock = clock;
-        this.bulletins = bulletins;
+        this.teller = teller;
         this.schedule = schedule;
         timeout = redeliveryTimeout.toMillis();
         generation = timeout / 4;
@@ -109,13 +117,25 @@ public final class Watchdog {
         if (deliveries.isEmpty()) {
             return;
         }
-        String named =
-                deliveries.stream().limit(MAX_PROBES + 1).map(this::describe).collect(Collectors.joining("; "));
-        bulletins.warn("Not finished: " + named + ". " + which + ", and delivered again: "
-                + deliveries.size()
-                + ". Look for a stopped processor, an emptied or expiring queue, or a path that"
-                + " ends in none of CommitOffsets, RetryEvents and DeadLetterEvents. If the flow is only slow, raise"
-                + " Redelivery Timeout.");
+        Map<Receipt, String> named = new LinkedHashMap<>();
+        deliveries.stream()
+                .limit(MAX_PROBES + 1)
+                .forEach(delivery -> named.merge(
+                        Objects.requireNonNull(delivery.receipt), describe(delivery), (first, second) -> first));
+        teller.tell(
+                List.copyOf(named.keySet()),
+                lastSeen -> "Not finished: "
+                        + named.keySet().stream()
+                                .map(receipt -> named.get(receipt)
+                                        + (lastSeen.containsKey(receipt)
+                                                ? ", last seen at " + lastSeen.get(receipt)
+                                                : ""))
+                                .collect(Collectors.joining("; "))
+                        + ". " + which + ", and delivered again: "
+                        + deliveries.size()
+                        + ". Look for a stopped processor, or a path that"
+                        + " ends in none of CommitOffsets, RetryEvents and DeadLetterEvents. If the flow is only slow, raise"
+                        + " Redelivery Timeout.");
         for (Delivery delivery : deliveries) {
             // The commit rule may have taken it along with an earlier one.
             if (delivery.state == Delivery.State.SENT) {
@@ -126,6 +146,7 @@ public final class Watchdog {
 
     private String describe(Delivery delivery) {
         return delivery.place + ", offset " + delivery.range + ", open for "
-                + TimeUnit.MILLISECONDS.toSeconds(clock.millis() - delivery.firstSentAt) + " sec";
+                + TimeUnit.MILLISECONDS.toSeconds(clock.millis() - delivery.firstSentAt) + " sec"
+                + (delivery.end == null ? "" : " (" + delivery.end + ")");
     }
 }

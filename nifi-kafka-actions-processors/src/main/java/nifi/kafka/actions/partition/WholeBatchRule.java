@@ -53,6 +53,11 @@ final class WholeBatchRule implements CommitRule {
     }
 
     @Override
+    public boolean inherits() {
+        return false;
+    }
+
+    @Override
     public boolean holdsNewEvents() {
         return deliveries.size() > 0;
     }

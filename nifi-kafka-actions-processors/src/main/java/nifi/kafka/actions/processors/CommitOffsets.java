@@ -2,27 +2,29 @@ package nifi.kafka.actions.processors;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.EventId;
-import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Choice;
 import nifi.kafka.actions.processors.support.Inputs;
-import nifi.kafka.actions.processors.support.PartReader;
 import nifi.kafka.actions.processors.support.Receipts;
 import nifi.kafka.actions.processors.support.RequestBatch;
-import nifi.kafka.actions.processors.support.SplitWatch;
 import nifi.kafka.actions.service.settings.Descriptors;
+import nifi.kafka.actions.tracking.FlowView;
+import nifi.kafka.actions.tracking.LineageTracker;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.ReadsAttribute;
 import org.apache.nifi.annotation.behavior.ReadsAttributes;
@@ -32,8 +34,12 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
@@ -42,6 +48,7 @@ import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.processor.util.StandardValidators;
+import org.jspecify.annotations.Nullable;
 
 /** The end of a path that has succeeded. */
 @Tags({"kafka", "commit", "offset", "acknowledge", "ack", "at-least-once"})
@@ -57,10 +64,7 @@ import org.apache.nifi.processor.util.StandardValidators;
             description = "The receipts that ConsumeEvents wrote. Each names one delivery."),
     @ReadsAttribute(
             attribute = "kafka.consumer.group, kafka.topic, kafka.partition, kafka.offset",
-            description = "Name the delivery if there is no receipt."),
-    @ReadsAttribute(
-            attribute = "fragment.identifier, fragment.index, fragment.count, merge.count, record.count",
-            description = "Show that the FlowFile is only a part of a delivery.")
+            description = "With Complete The Events: name the delivery if there is no receipt.")
 })
 @WritesAttributes({
     @WritesAttribute(
@@ -77,13 +81,11 @@ import org.apache.nifi.processor.util.StandardValidators;
 @UseCase(
         description = "Commit events once a merged file has been written",
         keywords = {"merge", "batch", "file"},
-        configuration =
-                "Set the merge's Attribute Strategy to Keep All Unique Attributes, and auto-terminate its original. Connect merged to the sink, and the sink's success here.")
+        configuration = "Auto-terminate the merge's original. Connect merged to the sink, and the sink's success here.")
 @UseCase(
-        description = "Commit a batch from which records were filtered on purpose",
-        keywords = {"filter", "query", "aggregate"},
-        configuration =
-                "Set Partial FlowFiles to Complete The Events, and let exactly one FlowFile of each batch arrive here.")
+        description = "Commit events once two sinks have them",
+        keywords = {"clone", "fan-out", "archive"},
+        configuration = "Connect ConsumeEvents' success to both sinks, and the success of each here.")
 public class CommitOffsets extends SessionProcessor implements VerifiableProcessor {
 
     private enum CommitScope implements Choice {
@@ -98,12 +100,13 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     private enum Partials implements Choice {
         @Shown(
                 as = "Wait For All Parts",
-                means = "The events are done when all fragments or records of their delivery have arrived.")
+                means =
+                        "The events are done when every FlowFile that descends from them has arrived. Safe in any flow. Needs KafkaLineageReportingTask.")
         WAIT,
         @Shown(
                 as = "Complete The Events",
                 means =
-                        "The first FlowFile to arrive finishes its events. For flows that filter, aggregate or use Wait and Notify.")
+                        "The first FlowFile to arrive finishes its events. Safe only with one path, and one FlowFile for each delivery. Needs no task.")
         COMPLETE
     }
 
@@ -114,7 +117,7 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     static final PropertyDescriptor PARTIAL_FLOWFILES = Choice.property(
                     "Partial FlowFiles",
                     Partials.class,
-                    "What to do with a fragment of a split, or a FlowFile with fewer records than it was consumed with.")
+                    "What to do when an event has become several FlowFiles, by clones or splits.")
             .dependsOn(COMMIT_SCOPE, CommitScope.FLOWFILE_EVENTS)
             .build();
 
@@ -130,7 +133,7 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     static final Relationship SUCCESS = relationship("success", "The broker has recorded the events as done.");
     static final Relationship PENDING = relationship(
             "pending",
-            "Not recorded, and nothing to do: other parts are awaited, the mark did not fit yet, or the partition has moved and the events will come again.");
+            "Not recorded, and nothing to do: other FlowFiles of the events are awaited, the mark did not fit yet, or the partition has moved and the events will come again.");
     static final Relationship FAILURE = relationship(
             "failure",
             "Something to mend or try again: no event named, wrong values, a spent receipt, or a broker that refused or did not answer.");
@@ -141,7 +144,15 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     /** Together they hold as many FlowFiles as are in flight by default. */
     private static final int MAX_BATCHES = 10;
 
-    private final SplitWatch splitWatch = new SplitWatch();
+    private static final String NEEDS_TASK =
+            "Wait For All Parts follows FlowFiles through NiFi's provenance, and commits nothing without it. "
+                    + FlowView.ADD_THE_TASK;
+
+    /** A lasting problem is told again when its bulletin is about to leave the canvas. */
+    private static final long REPEAT_MILLIS = 300_000;
+
+    private final Map<String, Long> warnedAt = new ConcurrentHashMap<>();
+    private volatile @Nullable Boolean stateless;
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -156,12 +167,46 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     @Override
     public List<ConfigVerificationResult> verify(
             ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return new Verifications(context, attributes)
-                .ofCommitOffsets(Choice.read(context, COMMIT_SCOPE, CommitScope.class) == CommitScope.UP_TO_OFFSET);
+        var steps = new ArrayList<>(new Verifications(context, attributes).ofCommitOffsets(isUpTo(context)));
+        if (followsLineage(context)) {
+            boolean running = LineageTracker.SHARED.isAttached();
+            steps.add(new ConfigVerificationResult.Builder()
+                    .verificationStepName("Find the lineage task")
+                    .outcome(
+                            running
+                                    ? ConfigVerificationResult.Outcome.SUCCESSFUL
+                                    : ConfigVerificationResult.Outcome.FAILED)
+                    .explanation(running ? "KafkaLineageReportingTask is running." : NEEDS_TASK)
+                    .build());
+        }
+        return steps;
+    }
+
+    @Override
+    protected Collection<ValidationResult> customValidate(ValidationContext context) {
+        return List.of(new ValidationResult.Builder()
+                .subject(PARTIAL_FLOWFILES.getName())
+                .valid(!missesTask(context))
+                .explanation(NEEDS_TASK)
+                .build());
+    }
+
+    @OnScheduled
+    public void start() {
+        stateless = null;
+        warnedAt.clear();
     }
 
     @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
+        if (missesTask(context)) {
+            warn(NEEDS_TASK + " FlowFiles wait in the queue, and nothing is lost.");
+            context.yield();
+            return;
+        }
+        if (stateless == null && followsLineage(context)) {
+            stateless = Arrivals.isStateless(session);
+        }
         // Undecided FlowFiles return to the head of the queue, and must not hide those behind them.
         int batches = 1;
         while (commitBatch(context, session) && batches < MAX_BATCHES && isScheduled()) {
@@ -171,24 +216,19 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
 
     /** Says whether the batch was full, and left a FlowFile undecided. */
     private boolean commitBatch(ProcessContext context, ProcessSession session) {
-        boolean upTo = Choice.read(context, COMMIT_SCOPE, CommitScope.class) == CommitScope.UP_TO_OFFSET;
-        boolean countParts = !upTo && Choice.read(context, PARTIAL_FLOWFILES, Partials.class) == Partials.WAIT;
+        boolean upTo = isUpTo(context);
         RequestBatch answers = new RequestBatch();
-        for (FlowFile flowFile : session.get(MAX_FLOWFILES)) {
-            try {
-                List<Receipt> receipts = Receipts.requireUnspent(Receipts.of(flowFile));
-                if (upTo) {
-                    answers.ask(flowFile, List.of(upTo(context, flowFile, receipts)));
-                } else if (receipts.isEmpty()) {
-                    answers.ask(flowFile, List.of(byOffsets(flowFile, countParts)));
-                } else {
-                    answers.ask(
-                            flowFile,
-                            byReceipts(receipts, countParts ? PartReader.read(flowFile, receipts) : Part.WHOLE));
-                }
-            } catch (BadInput bad) {
-                answers.refuse(flowFile, bad.reason());
-            }
+        List<FlowFile> flowFiles = session.get(MAX_FLOWFILES);
+        if (flowFiles.isEmpty()) {
+            return false;
+        }
+        if (!followsLineage(context)) {
+            flowFiles.forEach(flowFile -> askAtOnce(context, flowFile, upTo, answers));
+        } else if (Boolean.TRUE.equals(stateless)) {
+            new Arrivals(answers).leaveToProvenance(flowFiles);
+        } else if (!new Arrivals(answers).ask(flowFiles)) {
+            session.transfer(flowFiles);
+            return false;
         }
         List<RequestBatch.Answer> answered = answers.submit(kafka(context), this::isScheduled);
         route(session, answered, upTo, context.isAutoTerminated(SUCCESS));
@@ -205,7 +245,12 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
             FlowFile flowFile = answer.flowFile();
             switch (outcome.status()) {
                 case UNDECIDED -> session.transfer(flowFile);
-                case PENDING -> session.transfer(RequestBatch.stamp(session, flowFile, outcome), PENDING);
+                case PENDING -> {
+                    if (outcome.reason().equals(Arrivals.UNKNOWN)) {
+                        warn(Arrivals.UNKNOWN);
+                    }
+                    session.transfer(RequestBatch.stamp(session, flowFile, outcome), PENDING);
+                }
                 case FAILED -> {
                     failures.add(outcome.reason());
                     session.transfer(session.penalize(RequestBatch.stamp(session, flowFile, outcome)), FAILURE);
@@ -232,22 +277,49 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
         reportFailures(failures);
     }
 
-    private List<Request> byReceipts(List<Receipt> receipts, Part part) {
-        if (part instanceof Part.Fragment fragment && splitWatch.isSecondSplit(receipts.getFirst(), fragment)) {
-            getLogger()
-                    .warn(
-                            "Offset {} of {} arrives as fragments of more than one split, so the first complete split may"
-                                    + " commit it before the others are done. Merge the inner split with Defragment,"
-                                    + " and restore the outer split's fragment attributes.",
-                            receipts.getFirst().range(),
-                            GroupPartition.of(receipts.getFirst()));
+    private static void askAtOnce(ProcessContext context, FlowFile flowFile, boolean upTo, RequestBatch answers) {
+        try {
+            List<Receipt> receipts = Receipts.requireUnspent(Receipts.of(flowFile));
+            if (upTo || receipts.isEmpty()) {
+                answers.ask(flowFile, List.of(upTo ? upTo(context, flowFile, receipts) : byOffsets(flowFile)));
+            } else {
+                answers.ask(
+                        flowFile,
+                        receipts.stream()
+                                .map(receipt -> new Request.Acknowledge(receipt, false))
+                                .toList());
+            }
+        } catch (BadInput bad) {
+            answers.refuse(flowFile, bad.reason());
         }
-        List<Request> requests = new ArrayList<>(receipts.size());
-        receipts.forEach(receipt -> requests.add(new Request.Acknowledge(receipt, part)));
-        return requests;
     }
 
-    private static Request byOffsets(FlowFile flowFile, boolean countParts) {
+    private static boolean isUpTo(PropertyContext context) {
+        return Choice.read(context, COMMIT_SCOPE, CommitScope.class) == CommitScope.UP_TO_OFFSET;
+    }
+
+    private static boolean followsLineage(PropertyContext context) {
+        return !isUpTo(context) && Choice.read(context, PARTIAL_FLOWFILES, Partials.class) == Partials.WAIT;
+    }
+
+    private static boolean missesTask(PropertyContext context) {
+        boolean misses = !LineageTracker.SHARED.isAttached() && followsLineage(context);
+        if (misses) {
+            LineageTracker.SHARED.missedBy(
+                    String.valueOf(context.getProperty(KAFKA_SESSION).getValue()));
+        }
+        return misses;
+    }
+
+    private void warn(String message) {
+        long now = Clock.SYSTEM.millis();
+        if (now - warnedAt.getOrDefault(message, -REPEAT_MILLIS) >= REPEAT_MILLIS) {
+            warnedAt.put(message, now);
+            getLogger().warn("{}", message);
+        }
+    }
+
+    private static Request byOffsets(FlowFile flowFile) {
         try {
             GroupPartition place = new GroupPartition(
                     Inputs.group(Attributes.GROUP, flowFile.getAttribute(Attributes.GROUP)),
@@ -256,15 +328,12 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
             long first = Inputs.offset(Attributes.OFFSET, flowFile.getAttribute(Attributes.OFFSET));
             OptionalLong last = number(flowFile, Attributes.MAX_OFFSET, first);
             OptionalLong events = number(flowFile, Attributes.COUNT, 1);
-            return new Request.AcknowledgeOffsets(
-                    place,
-                    first,
-                    last,
-                    events,
-                    countParts ? PartReader.read(flowFile, 1, events.orElse(1), 0) : Part.WHOLE,
-                    descent(flowFile));
+            return new Request.AcknowledgeOffsets(place, first, last, events, origin(flowFile));
+
         } catch (BadInput bad) {
-            throw new BadInput(bad.reason() + " " + Receipts.LOST);
+            throw new BadInput(
+                    bad.reason()
+                            + " The FlowFile has no receipt, so it names no event. After a merge, set Partial FlowFiles to Wait For All Parts. Its events will come again.");
         }
     }
 
@@ -292,12 +361,12 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
                 place,
                 offset,
                 own,
-                isFromTopic ? descent(flowFile) : new Request.Descent(Optional.empty(), Duration.ZERO));
+                isFromTopic ? origin(flowFile) : new Request.Origin(Optional.empty(), Duration.ZERO));
     }
 
-    private static Request.Descent descent(FlowFile flowFile) {
+    private static Request.Origin origin(FlowFile flowFile) {
         boolean isReplay = flowFile.getAttribute(Attributes.ORIGINAL_TOPIC) != null;
-        return new Request.Descent(
+        return new Request.Origin(
                 Optional.ofNullable(flowFile.getAttribute(Attributes.EVENT_ID))
                         .filter(id -> !isReplay)
                         .flatMap(EventId::parse),

@@ -22,6 +22,7 @@ import nifi.kafka.actions.processors.output.OutputProperties;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.Receipts;
 import nifi.kafka.actions.session.ConsumerRun;
+import nifi.kafka.actions.tracking.LineageTracker;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
@@ -32,6 +33,7 @@ import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnShutdown;
 import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
 import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
 import org.apache.nifi.annotation.notification.PrimaryNodeState;
@@ -61,8 +63,7 @@ import org.jspecify.annotations.Nullable;
 @WritesAttributes({
     @WritesAttribute(
             attribute = Attributes.RECEIPT_PREFIX + "*",
-            description =
-                    "Names this delivery for the processor that finishes it. Keep it unchanged, through merges too."),
+            description = "Names this delivery for the processor that finishes it. Do not change it."),
     @WritesAttribute(
             attribute = Attributes.EVENT_ID,
             description = "The idempotency key of a single event: the same on every redelivery and replay."),
@@ -229,6 +230,11 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
         }
     }
 
+    @OnShutdown
+    public void shutDown() {
+        LineageTracker.SHARED.shutDown();
+    }
+
     @OnPrimaryNodeStateChange
     public void changeRole(PrimaryNodeState state) {
         Run current = run;
@@ -251,6 +257,12 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
             return;
         }
         boolean handedToNiFi = false;
+        boolean isFollowed = !batch.payloads().getFirst().source().doneOnRead();
+        Runnable ended = isFollowed ? LineageTracker.SHARED.emit() : () -> {};
+        Runnable rolledBack = () -> {
+            ended.run();
+            batch.rolledBack();
+        };
         try {
             List<Receipt> receipts = new ArrayList<>();
             List<Receipt> failures = new ArrayList<>();
@@ -272,11 +284,16 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
                     && !context.hasConnection(PARSE_FAILURE)) {
                 keepOpen(context, failures);
             }
-            session.commitAsync(batch::committed, failure -> batch.rolledBack());
+            session.commitAsync(
+                    () -> {
+                        ended.run();
+                        batch.committed();
+                    },
+                    failure -> rolledBack.run());
             handedToNiFi = true;
         } finally {
             if (!handedToNiFi) {
-                batch.rolledBack();
+                rolledBack.run();
             }
         }
     }

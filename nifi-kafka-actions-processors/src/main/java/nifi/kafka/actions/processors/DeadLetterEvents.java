@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import nifi.kafka.actions.api.DeadLetterRequest;
 import nifi.kafka.actions.api.DeadLetterResult;
 import nifi.kafka.actions.api.Outcome;
@@ -20,6 +22,8 @@ import nifi.kafka.actions.api.SessionException;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.lineage.Fate;
+import nifi.kafka.actions.processors.support.Ancestry;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Inputs;
@@ -27,6 +31,7 @@ import nifi.kafka.actions.processors.support.Receipts;
 import nifi.kafka.actions.processors.support.RequestBatch;
 import nifi.kafka.actions.service.KafkaSessionService;
 import nifi.kafka.actions.service.settings.Descriptors;
+import nifi.kafka.actions.tracking.LineageTracker;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.ReadsAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
@@ -123,11 +128,28 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
         RequestBatch answers = new RequestBatch();
         RequestBatch permits = new RequestBatch();
         Map<FlowFile, DeadLetterRequest> letters = new LinkedHashMap<>();
-        for (FlowFile flowFile : session.get(MAX_FLOWFILES)) {
+        List<FlowFile> flowFiles = session.get(MAX_FLOWFILES);
+        List<Supplier<Ancestry>> ancestries = Ancestry.of(flowFiles).orElse(null);
+        if (ancestries == null) {
+            session.rollback();
+            return;
+        }
+        Map<List<Receipt>, List<Request.Resend>> isolations = new IdentityHashMap<>();
+        for (int i = 0; i < flowFiles.size(); i++) {
+            FlowFile flowFile = flowFiles.get(i);
             try {
-                List<Receipt> receipts = Receipts.requireAny(Receipts.of(flowFile));
-                if (Receipts.events(receipts) > 1) {
-                    answers.ask(flowFile, isolate(receipts));
+                Ancestry ancestry = ancestries.get(i).get();
+                List<Receipt> receipts = ancestry.receipts();
+                boolean several = ancestry.merged() || receipts.getFirst().events() > 1;
+                if (several && ancestry.isDealtWith()) {
+                    Receipts.spend(session, flowFile, ISOLATED);
+                } else if (several) {
+                    answers.ask(flowFile, isolations.computeIfAbsent(receipts, DeadLetterEvents::isolate));
+                } else if (ancestry.fate() == Fate.PARKED) {
+                    // Another FlowFile of the event has been parked.
+                    FlowFile parked = Receipts.markParked(session, flowFile, receipts.getFirst());
+                    session.getProvenanceReporter().route(parked, SUCCESS);
+                    answers.ask(parked, List.of(new Request.Parked(receipts.getFirst(), false)));
                 } else {
                     Receipt receipt = Receipts.requireUnspent(receipts).getFirst();
                     if (receipt.state() == Receipt.State.PARKED) {
@@ -168,11 +190,12 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
                 case DeadLetterResult.Written written -> {
                     // Should the group be rebalancing, the FlowFile comes here again, and must not be parked twice.
                     FlowFile parked = session.putAllAttributes(
-                            Receipts.mark(session, flowFile, Receipt.State.PARKED),
+                            Receipts.markParked(session, flowFile, letter.receipt()),
                             Map.of(
                                     Attributes.DEAD_LETTER_ID, written.id(),
                                     Attributes.DEAD_LETTER_SUBSTITUTE, Boolean.toString(written.substitute())));
                     session.getProvenanceReporter().send(parked, service.transitUri(letter.deadLetterTopic()));
+                    LineageTracker.SHARED.parked(Ancestry.idOf(flowFile));
                     count(session, "Events Parked", written.isNew() ? 1 : 0);
                     written.weakness()
                             .filter(weakness -> !weakness.equals(lastWarning.getAndSet(weakness)))
@@ -195,7 +218,7 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
                 failures.add(outcome.reason());
                 session.transfer(withError(session, answer.flowFile(), outcome.reason()), FAILURE);
             } else {
-                session.transfer(Receipts.mark(session, answer.flowFile(), Receipt.State.SPENT), ISOLATED);
+                Receipts.spend(session, answer.flowFile(), ISOLATED);
             }
         }
         reportFailures(failures);

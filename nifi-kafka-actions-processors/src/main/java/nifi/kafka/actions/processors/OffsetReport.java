@@ -80,6 +80,7 @@ final class OffsetReport {
                 .ifPresent(oldest -> entry.putObject("oldestOpen")
                         .put("offset", oldest.offset())
                         .put("ageMillis", oldest.age().toMillis())
-                        .put("attempt", oldest.attempt()));
+                        .put("attempt", oldest.attempt())
+                        .put("lastSeenAt", oldest.lastSeenAt().orElse(null)));
     }
 }

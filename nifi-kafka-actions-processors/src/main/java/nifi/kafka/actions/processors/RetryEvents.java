@@ -3,11 +3,15 @@ package nifi.kafka.actions.processors;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.processors.support.Ancestry;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Inputs;
@@ -84,7 +88,7 @@ public class RetryEvents extends SessionProcessor {
             "exhausted", "The last attempt has failed. The events are still open: connect this to DeadLetterEvents.");
     static final Relationship FAILURE = relationship(
             "failure",
-            "No retry could be scheduled, as for a FlowFile without a receipt. Open events come again after Redelivery Timeout.");
+            "No retry could be scheduled, as for a FlowFile that names no event. Open events come again after Redelivery Timeout.");
 
     private static final int MAX_FLOWFILES = 1_000;
 
@@ -120,23 +124,38 @@ public class RetryEvents extends SessionProcessor {
         long initial = context.getProperty(INITIAL_BACKOFF).asDuration().toMillis();
         long max = context.getProperty(MAX_BACKOFF).asDuration().toMillis();
         RequestBatch answers = new RequestBatch();
-        for (FlowFile flowFile : session.get(MAX_FLOWFILES)) {
+        List<FlowFile> flowFiles = session.get(MAX_FLOWFILES);
+        List<Supplier<Ancestry>> ancestries = Ancestry.of(flowFiles).orElse(null);
+        if (ancestries == null) {
+            session.rollback();
+            return;
+        }
+        Map<List<Receipt>, Integer> mostFailures = new IdentityHashMap<>();
+        Map<List<Receipt>, List<Request.Resend>> retries = new IdentityHashMap<>();
+        for (int i = 0; i < flowFiles.size(); i++) {
+            FlowFile flowFile = flowFiles.get(i);
             try {
-                List<Receipt> receipts = Receipts.requireAny(Receipts.of(flowFile));
-                int failures = receipts.stream()
-                        .mapToInt(receipt -> receipt.attempt().failures())
-                        .max()
-                        .orElseThrow();
-                if (failures + 1 >= maxAttempts) {
+                Ancestry ancestry = ancestries.get(i).get();
+                int failures = mostFailures.computeIfAbsent(
+                        ancestry.receipts(),
+                        all -> all.stream()
+                                .mapToInt(it -> it.attempt().failures())
+                                .max()
+                                .orElse(0));
+                if (ancestry.isDealtWith()) {
+                    Receipts.spend(session, flowFile, SCHEDULED);
+                } else if (failures + 1 >= maxAttempts) {
                     count(session, "Retries Exhausted", 1);
                     session.transfer(flowFile, EXHAUSTED);
                 } else {
                     Duration delay = Duration.ofMillis(Math.min(max, initial << Math.min(failures, MAX_DOUBLINGS)));
                     answers.ask(
                             flowFile,
-                            receipts.stream()
-                                    .map(receipt -> new Request.Resend(receipt, delay, true))
-                                    .toList());
+                            retries.computeIfAbsent(
+                                    ancestry.receipts(),
+                                    all -> all.stream()
+                                            .map(it -> new Request.Resend(it, delay, true))
+                                            .toList()));
                 }
             } catch (BadInput bad) {
                 answers.refuse(flowFile, bad.reason());
@@ -148,7 +167,7 @@ public class RetryEvents extends SessionProcessor {
                 case UNDECIDED -> session.transfer(answer.flowFile());
                 case DONE, PENDING -> {
                     count(session, "Retries Scheduled", 1);
-                    session.transfer(Receipts.mark(session, answer.flowFile(), Receipt.State.SPENT), SCHEDULED);
+                    Receipts.spend(session, answer.flowFile(), SCHEDULED);
                 }
                 case FAILED -> {
                     failures.add(answer.outcome().reason());

@@ -18,6 +18,8 @@ import nifi.kafka.actions.service.settings.SecurityProperties;
 import nifi.kafka.actions.service.verify.Needs;
 import nifi.kafka.actions.service.verify.Verification;
 import nifi.kafka.actions.session.KafkaSession;
+import nifi.kafka.actions.tracking.FlowView;
+import nifi.kafka.actions.tracking.LineageTracker;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.behavior.SupportsSensitiveDynamicProperties;
@@ -120,7 +122,11 @@ public class StandardKafkaSessionService extends AbstractControllerService
                 endpoint.timeout(), context.getProperty(HANDOVER_WAIT).asDuration());
         ServiceState state = new ServiceState(getStateManager());
         connection = new Connection(
-                new KafkaSession(new Clients(endpoint.settings(), endpoint.timeout()), timing, state, state.node()),
+                new KafkaSession(
+                        new Clients(endpoint.settings(), endpoint.timeout()),
+                        timing,
+                        state,
+                        new FlowView(LineageTracker.SHARED, getIdentifier(), state.node())),
                 endpoint);
     }
 

@@ -29,6 +29,7 @@ import nifi.kafka.actions.member.Alarms;
 import nifi.kafka.actions.member.Member;
 import nifi.kafka.actions.member.MemberSetup;
 import nifi.kafka.actions.state.History;
+import nifi.kafka.actions.tracking.FlowView;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
@@ -51,23 +52,24 @@ final class ConsumerRuns implements Router.Members {
     private final Brokers brokers;
     private final History history;
     private final Timing timing;
-    private final int node;
+    private final FlowView flow;
     private volatile boolean closed;
 
-    ConsumerRuns(Clients clients, Brokers brokers, History history, Timing timing, int node) {
+    ConsumerRuns(Clients clients, Brokers brokers, History history, Timing timing, FlowView flow) {
         this.clients = clients;
         this.brokers = brokers;
         this.history = history;
         this.timing = timing;
-        this.node = node;
+        this.flow = flow;
         background.allowCoreThreadTimeOut(true);
     }
 
     /** The copies of a processor in a Stateless group have one identifier, and so share a reader. */
     ConsumerRun open(String processorId, Subscription subscription, Bulletins bulletins, BooleanSupplier mayJoin) {
         Alarms alarms = new Alarms(bulletins, Clock.SYSTEM);
-        var setup = new MemberSetup(subscription, timing, node, brokers, history, alarms, Clock.SYSTEM, background);
-        Clients own = clients.forMember(Integer.toHexString(node) + "-" + Integer.toHexString(processorId.hashCode()));
+        var setup = new MemberSetup(subscription, timing, flow, brokers, history, alarms, Clock.SYSTEM, background);
+        Clients own =
+                clients.forMember(Integer.toHexString(flow.node()) + "-" + Integer.toHexString(processorId.hashCode()));
         Function<@Nullable Member, Member> newMember = before -> new Member(setup, own, this::newThread, before);
         return Objects.requireNonNull(byProcessor.compute(processorId, (id, before) -> {
             if (before != null && !before.isStopped()) {

@@ -69,7 +69,7 @@ public final class IdleGroups {
         Commit commit = committed.get(partition);
         Optional<Checkpoint> ours = Commit.checkpointOf(commit).filter(checkpoint -> topic.hasId(checkpoint.topicId()));
         Receipt receipt = request.receipt();
-        Optional<String> ofEvent = request.descent().eventId().map(EventId::topicId);
+        Optional<String> ofEvent = request.origin().eventId().map(EventId::topicId);
         Optional<Long> epoch = ours.map(Checkpoint::epoch);
         if (receipt == null
                 ? !ofEvent.map(topic::hasId).orElse(true)

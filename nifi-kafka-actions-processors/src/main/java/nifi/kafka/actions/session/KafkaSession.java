@@ -22,6 +22,7 @@ import nifi.kafka.actions.kafka.KafkaErrors;
 import nifi.kafka.actions.state.History;
 import nifi.kafka.actions.state.HistoryPruner;
 import nifi.kafka.actions.state.SharedState;
+import nifi.kafka.actions.tracking.FlowView;
 
 /** One service's connection to Kafka, from enabling to disabling. Thread-safe. Failures are {@link SessionException}s. */
 public final class KafkaSession implements AutoCloseable {
@@ -31,20 +32,24 @@ public final class KafkaSession implements AutoCloseable {
     private final ConsumerRuns runs;
     private final OffsetResets offsets;
     private final Router router;
+    private final FlowView flow;
+    private final LineageRelay relay;
     private final DeadLetters deadLetters;
 
     /**
      * Makes no connection yet.
      *
-     * @param node identifies this service on this NiFi node, and stays the same across restarts
      */
-    public KafkaSession(Clients clients, Timing timing, SharedState state, int node) {
+    public KafkaSession(Clients clients, Timing timing, SharedState state, FlowView flow) {
+        this.flow = flow;
         brokers = new KafkaBrokers(clients);
         history = new History(state, brokers::id);
-        runs = new ConsumerRuns(clients, brokers, history, timing, node);
+        runs = new ConsumerRuns(clients, brokers, history, timing, flow);
         IdleGroups idleGroups = new IdleGroups(brokers, history);
         offsets = new OffsetResets(brokers, runs, idleGroups);
-        router = new Router(runs, idleGroups, timing, node, Clock.SYSTEM);
+        router = new Router(runs, idleGroups, timing, flow.node(), Clock.SYSTEM);
+        relay = new LineageRelay(flow, router);
+        relay.start();
         deadLetters = new DeadLetters(clients, brokers, runs::keptEvents);
         pruner = new HistoryPruner(state, history, brokers);
         pruner.start();
@@ -72,7 +77,7 @@ public final class KafkaSession implements AutoCloseable {
     }
 
     public OffsetReports reports() {
-        return new OffsetReports(brokers, runs);
+        return new OffsetReports(brokers, runs, flow);
     }
 
     /** Returns the new positions by partition. */
@@ -92,6 +97,7 @@ public final class KafkaSession implements AutoCloseable {
     @Override
     public void close() {
         pruner.close();
+        relay.close();
         try (brokers;
                 deadLetters) {
             runs.close();

@@ -17,7 +17,9 @@ import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Ranges;
+import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.member.Member;
+import nifi.kafka.actions.tracking.FlowView;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +28,10 @@ import org.jspecify.annotations.Nullable;
 public final class OffsetReports {
     private final KafkaBrokers brokers;
     private final ConsumerRuns runs;
+    private final FlowView flow;
 
-    OffsetReports(KafkaBrokers brokers, ConsumerRuns runs) {
+    OffsetReports(KafkaBrokers brokers, ConsumerRuns runs, FlowView flow) {
+        this.flow = flow;
         this.brokers = brokers;
         this.runs = runs;
     }
@@ -74,6 +78,11 @@ public final class OffsetReports {
         for (Member member : runs.members(group)) {
             open.putAll(brokers.await(member.openDeliveries(topic)));
         }
+        Map<Receipt, String> lastSeen = flow.lastSeen(open.values().stream()
+                .flatMap(it -> it.oldest().flatMap(PartitionStatus.Oldest::receipt).stream())
+                .toList());
+        open.replaceAll((number, it) ->
+                new PartitionStatus.Open(it.deliveries(), it.oldest().map(oldest -> oldest.seenAt(lastSeen))));
         Map<TopicPartition, Long> latest = brokers.latest(partitions);
         List<PartitionStatus> statuses = new ArrayList<>();
         for (TopicPartition id : partitions) {

@@ -14,7 +14,6 @@ import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.CheckpointFormat;
-import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.partition.Limits;
 import org.junit.jupiter.api.Test;
 
@@ -118,7 +117,7 @@ class BacklogLimitsTest {
             node.finishBackgroundWork();
             node.trigger().ifPresent(batch -> node.queue.addAll(SimulatedNode.emit(batch, 1)));
             for (SimulatedNode.Sent sent : node.queue.stream().filter(finishes).toList()) {
-                node.submit(new Request.Acknowledge(sent.receipt(), Part.WHOLE));
+                node.submit(new Request.Acknowledge(sent.receipt(), true));
                 finished++;
             }
             node.queue.removeIf(finishes);

@@ -15,7 +15,6 @@ import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.kafka.Commit;
 import nifi.kafka.actions.ledger.CheckpointFormat;
-import nifi.kafka.actions.ledger.Part;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -99,8 +98,7 @@ class RedeliveryTest {
         produce(1_000);
 
         run(Duration.ofHours(64), Duration.ofMinutes(1), () -> {
-            node.queue.forEach(
-                    sent -> node.submit(new Request.Acknowledge(sent.receipt(), new Part.Nothing("original"))));
+            node.queue.forEach(sent -> node.submit(new Request.Await(sent.receipt(), "", 1, false)));
             node.queue.clear();
         });
 
@@ -194,7 +192,7 @@ class RedeliveryTest {
 
     private void finish(int count) {
         List<SimulatedNode.Sent> finished = node.queue.subList(0, Math.min(count, node.queue.size()));
-        finished.forEach(sent -> node.submit(new Request.Acknowledge(sent.receipt(), Part.WHOLE)));
+        finished.forEach(sent -> node.submit(new Request.Acknowledge(sent.receipt(), true)));
         finished.clear();
     }
 

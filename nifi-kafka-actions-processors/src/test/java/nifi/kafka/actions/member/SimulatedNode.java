@@ -27,11 +27,23 @@ import nifi.kafka.actions.session.IdleGroups;
 import nifi.kafka.actions.session.Router;
 import nifi.kafka.actions.state.History;
 import nifi.kafka.actions.state.SharedState;
+import nifi.kafka.actions.tracking.FlowView;
+import nifi.kafka.actions.tracking.LineageTracker;
 
 /** A NiFi node around a real session loop, on simulated time. Its FlowFiles outlive the loop, as queues do. */
 final class SimulatedNode implements Router.Members {
     /** A FlowFile. */
-    record Sent(Receipt receipt, List<Event> events) {}
+    record Sent(Receipt receipt, List<Event> events) {
+        @Override
+        public boolean equals(Object other) {
+            return this == other;
+        }
+
+        @Override
+        public int hashCode() {
+            return Long.hashCode(receipt.serial());
+        }
+    }
 
     /** The time of a simulation. What the flows do while a loop waits is the simulation's to say. */
     static final class Time implements Clock {
@@ -75,11 +87,12 @@ final class SimulatedNode implements Router.Members {
     FakeClient client;
     SessionLoop loop;
 
+    LineageTracker tracker;
     private final FakeKafka kafka;
     private final Time time;
     private final Subscription subscription;
     private final SharedState state;
-    private final int id;
+    final int id;
     private Mailbox mailbox;
     private Outbox outbox;
     private AssignedPartitions assigned;
@@ -90,6 +103,7 @@ final class SimulatedNode implements Router.Members {
         this.id = id;
         this.kafka = kafka;
         this.time = time;
+        tracker = new LineageTracker(time, () -> time.now += 100);
         this.state = state;
         this.subscription = subscription;
         router = new Router(this, new IdleGroups(kafka, new History(state)), TIMING, id, time);
@@ -108,7 +122,7 @@ final class SimulatedNode implements Router.Members {
                 new MemberSetup(
                         subscription,
                         TIMING,
-                        id,
+                        new FlowView(tracker, "service", id),
                         kafka,
                         new History(state),
                         new Alarms(board, time),

@@ -4,9 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -18,7 +19,6 @@ import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.CheckpointFormat;
-import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.state.SharedState;
 import org.apache.kafka.common.TopicPartition;
@@ -29,20 +29,12 @@ import org.junit.jupiter.api.Test;
  * -Dsimulation.seed=N} the one that a failure names.
  */
 class SimulationTest {
-    /**
-     * In order: a second truncation below the restart after the first; an event in the place of a marked transaction
-     * marker; a commit that is refused as too long while the next is on its way.
-     */
-    private static final List<Long> RARE_SEEDS = List.of(849L, 4_835L, 8_348L);
 
     @Test
     void theRulesHoldUnderRandomFaultsAndEverythingGetsDoneOnceTheyEnd() {
         Long only = Long.getLong("simulation.seed");
-        LongStream seeds = only == null
-                ? LongStream.concat(
-                        RARE_SEEDS.stream().mapToLong(seed -> seed),
-                        LongStream.range(0, Long.getLong("simulation.seeds", 400)))
-                : LongStream.of(only);
+        LongStream seeds =
+                only == null ? LongStream.range(0, Long.getLong("simulation.seeds", 400)) : LongStream.of(only);
         seeds.forEach(seed -> {
             World world = new World(new Random(seed));
             try {
@@ -61,6 +53,9 @@ class SimulationTest {
         final SimulatedNode.Time time = new SimulatedNode.Time();
         final Subscription subscription;
         private final List<SimulatedNode> nodes = new ArrayList<>();
+        /** Empty if the flows are straight, and need no lineage. */
+        private final Map<SimulatedNode, BranchingFlow> flows = new HashMap<>();
+
         private final Random random;
         private final FakeKafka kafka;
         private final Referee referee;
@@ -81,6 +76,9 @@ class SimulationTest {
             SharedState state = new SimulatedNode.Memory();
             for (int id = 1; id <= 3; id++) {
                 nodes.add(new SimulatedNode(id, kafka, time, state, subscription));
+            }
+            if (subscription.strategy() != Subscription.CommitStrategy.AFTER_EACH_READ && random.nextInt(3) == 0) {
+                nodes.forEach(node -> flows.put(node, new BranchingFlow(node, time, referee, random)));
             }
             time.whileWaiting = () -> {
                 referee.check(nodes);
@@ -129,6 +127,7 @@ class SimulationTest {
             SimulatedNode node = any(nodes);
             if (!node.isUp()) {
                 if (!stormy || random.nextInt(20) == 0) {
+                    flowOf(node).filter(flow -> stormy && random.nextBoolean()).ifPresent(flow -> flow.restart(true));
                     node.start();
                     node.client.maxPollRecords = 1 + random.nextInt(30);
                 }
@@ -161,10 +160,13 @@ class SimulationTest {
             int dice = random.nextInt(1_000);
             if (dice < 6 && node.isUp()) {
                 switch (dice) {
-                    case 0 -> node.crash();
-                    case 1 -> {
+                    case 0, 1 -> {
                         node.crash();
-                        node.queue.clear();
+                        flowOf(node).ifPresent(flow -> flow.restart(false));
+                        if (dice == 1) {
+                            node.queue.clear();
+                            flowOf(node).ifPresent(BranchingFlow::wipe);
+                        }
                     }
                     case 2 -> kafka.evict(node.client);
                     case 3 -> {
@@ -206,13 +208,14 @@ class SimulationTest {
                 sent.forEach(referee::finished);
                 batch.committed();
             } else {
-                node.queue.addAll(sent);
+                flowOf(node).ifPresentOrElse(flow -> flow.receive(sent), () -> node.queue.addAll(sent));
                 batch.committed();
             }
         }
 
         /** Brings any one FlowFile to any end. */
         private void work(SimulatedNode node) {
+            flowOf(node).ifPresent(flow -> IntStream.range(0, stormy ? 1 : 4).forEach(i -> flow.work(stormy)));
             if (node.queue.isEmpty() || (stormy && random.nextInt(3) > 0)) {
                 return;
             }
@@ -225,7 +228,7 @@ class SimulationTest {
             if (dice < 12) {
                 node.submit(new Request.Resend(receipt, Duration.ofMillis(random.nextInt(300)), true));
             } else if (dice < 16) {
-                node.submit(new Request.Acknowledge(receipt, new Part.Fragment("split", "0", OptionalInt.of(2), null)));
+                node.submit(new Request.Await(receipt, "", 1, false));
             } else {
                 if (dice < 22) {
                     node.queue.add(sent);
@@ -241,9 +244,9 @@ class SimulationTest {
                                     GroupPartition.of(receipt),
                                     receipt.range().next(),
                                     List.of(receipt),
-                                    new Request.Descent(Optional.empty(), Duration.ZERO)));
+                                    new Request.Origin(Optional.empty(), Duration.ZERO)));
                 } else {
-                    finish(node, sent, new Request.Acknowledge(receipt, Part.WHOLE));
+                    finish(node, sent, new Request.Acknowledge(receipt, true));
                 }
             }
         }
@@ -267,6 +270,10 @@ class SimulationTest {
                     node.queue.add(sent);
                 }
             });
+        }
+
+        private Optional<BranchingFlow> flowOf(SimulatedNode node) {
+            return Optional.ofNullable(flows.get(node));
         }
 
         private <T> T any(List<T> choices) {

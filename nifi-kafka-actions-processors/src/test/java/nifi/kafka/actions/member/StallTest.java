@@ -6,13 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Topics;
-import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Receipt;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -37,9 +35,10 @@ class StallTest {
         produce(2, 1);
         run(2, () -> {});
         Receipt circling = node.queue.getFirst().receipt();
-        Part part = afterLoop ? Part.WHOLE : new Part.Fragment("split", "0", OptionalInt.of(2), null);
+        Request request =
+                afterLoop ? new Request.Acknowledge(circling, true) : new Request.Await(circling, "", 1, false);
 
-        run(330, () -> node.submit(new Request.Acknowledge(circling, part)));
+        run(330, () -> node.submit(request));
 
         assertTold("Not finished");
         assertTrue(node.queue.size() > 2);
@@ -51,7 +50,7 @@ class StallTest {
         produce(100, 1);
         run(60, () -> {
             if (time.now % 5_000 == 0) {
-                node.submit(new Request.Acknowledge(node.queue.removeFirst().receipt(), Part.WHOLE));
+                node.submit(new Request.Acknowledge(node.queue.removeFirst().receipt(), true));
             }
         });
         assertEquals(List.of(), node.bulletins, "A flow that moves is not stalled");

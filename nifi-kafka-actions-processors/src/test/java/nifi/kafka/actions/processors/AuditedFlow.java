@@ -64,6 +64,7 @@ final class AuditedFlow implements AutoCloseable {
         consume.setProperty("Topics", topic);
         consume.setProperty("Consumer Group ID", group);
         commit = runner(CommitOffsets.class);
+        commit.setProperty("Partial FlowFiles", "Complete The Events");
         park = runner(DeadLetterEvents.class);
     }
 

@@ -19,7 +19,6 @@ import nifi.kafka.actions.api.DeliveryBatch;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.CheckpointFormat;
-import nifi.kafka.actions.ledger.Part;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
@@ -202,7 +201,7 @@ class CommitOrderTest extends BrokerTest {
                 .session()
                 .submit(
                         receipts.stream()
-                                .<Request>map(receipt -> new Request.Acknowledge(receipt, Part.WHOLE))
+                                .<Request>map(receipt -> new Request.Acknowledge(receipt, true))
                                 .toList(),
                         () -> true);
     }

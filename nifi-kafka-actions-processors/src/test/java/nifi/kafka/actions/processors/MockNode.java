@@ -40,6 +40,10 @@ final class MockNode implements AutoCloseable {
         addService(runner, shared);
         runner.enableControllerService(shared);
         runner.setProperty(SessionProcessor.KAFKA_SESSION, SERVICE_ID);
+        // nifi-mock has no provenance repository for the lineage to read.
+        if (processor instanceof CommitOffsets) {
+            runner.setProperty(CommitOffsets.PARTIAL_FLOWFILES, "Complete The Events");
+        }
         for (int i = 0; i < properties.length; i += 2) {
             runner.setProperty(properties[i], properties[i + 1]);
         }

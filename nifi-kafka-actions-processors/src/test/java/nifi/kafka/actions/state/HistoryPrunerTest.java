@@ -29,6 +29,8 @@ import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
 import nifi.kafka.actions.service.StrictStateManager;
 import nifi.kafka.actions.session.KafkaSession;
+import nifi.kafka.actions.tracking.FlowView;
+import nifi.kafka.actions.tracking.LineageTracker;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -227,7 +229,11 @@ class HistoryPrunerTest {
             }
         });
 
-        try (KafkaSession session = new KafkaSession(clients, new Timing(PATIENCE, Duration.ZERO), state, 1)) {
+        try (KafkaSession session = new KafkaSession(
+                clients,
+                new Timing(PATIENCE, Duration.ZERO),
+                state,
+                new FlowView(LineageTracker.SHARED, "service", 1))) {
             await().atMost(PATIENCE).until(() -> state.read().size() == 8);
 
             assertEquals(

@@ -7,12 +7,12 @@ import java.util.Map;
 import nifi.kafka.actions.ledger.Receipt;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
 
 /** The receipts on a FlowFile. */
 public final class Receipts {
-    public static final String LOST =
-            "The FlowFile has no " + Attributes.RECEIPT_PREFIX + "* attribute, so it names no event. If it"
-                    + " comes from a merge, set the merge's Attribute Strategy to Keep All Unique Attributes. Its events will come again.";
+    private static final String LOST = "The FlowFile has no " + Attributes.RECEIPT_PREFIX
+            + "* attribute, and its lineage is not known, so it names no event. Its events, if any, will come again. After a merge, the lineage needs KafkaLineageReportingTask, running since before the FlowFile was consumed.";
 
     private static final String SPENT =
             "The FlowFile's receipt is spent: RetryEvents or DeadLetterEvents has sent for its"
@@ -70,5 +70,20 @@ public final class Receipts {
             }
         });
         return session.putAllAttributes(flowFile, marked);
+    }
+
+    /** Marks the FlowFile as spent, in its receipts and in provenance, and sends it on. */
+    public static void spend(ProcessSession session, FlowFile flowFile, Relationship relationship) {
+        FlowFile spent = mark(session, flowFile, Receipt.State.SPENT);
+        session.getProvenanceReporter().route(spent, relationship);
+        session.transfer(spent, relationship);
+    }
+
+    /** Also gives the receipt to a FlowFile that has lost it, so that it is not parked twice if it comes again. */
+    public static FlowFile markParked(ProcessSession session, FlowFile flowFile, Receipt receipt) {
+        return session.putAttribute(
+                flowFile,
+                attributeName(receipt),
+                receipt.in(Receipt.State.PARKED).encode());
     }
 }

@@ -1,10 +1,13 @@
 package nifi.kafka.actions.processors.support;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -22,7 +25,7 @@ public final class RequestBatch {
     private record Question(FlowFile flowFile, List<? extends Request> requests) {}
 
     private final List<Question> questions = new ArrayList<>();
-    private final List<Answer> refused = new ArrayList<>();
+    private final List<Answer> known = new ArrayList<>();
 
     /** The requests must not be empty. */
     public void ask(FlowFile flowFile, List<? extends Request> requests) {
@@ -30,30 +33,40 @@ public final class RequestBatch {
     }
 
     public void refuse(FlowFile flowFile, String reason) {
-        refused.add(new Answer(flowFile, List.of(), Outcome.failed(reason)));
+        answer(flowFile, Outcome.failed(reason));
+    }
+
+    /** For a FlowFile whose outcome is known without asking. */
+    public void answer(FlowFile flowFile, Outcome outcome) {
+        known.add(new Answer(flowFile, List.of(), outcome));
     }
 
     public List<Answer> submit(KafkaSession session, BooleanSupplier keepWaiting) {
         List<Request> requests = new ArrayList<>();
-        questions.forEach(question -> requests.addAll(question.requests()));
-        Iterator<Outcome> outcomes = new ArrayList<>(session.submit(requests, keepWaiting)).iterator();
-        List<Answer> answers = new ArrayList<>(refused);
+        // The pieces of a merged FlowFile share their list, which is asked once.
+        Map<List<? extends Request>, Integer> firstIndex = new IdentityHashMap<>();
         for (Question question : questions) {
-            Outcome worst = outcomes.next();
-            for (Request request :
-                    question.requests().subList(1, question.requests().size())) {
-                Outcome outcome = outcomes.next();
-                if (outcome.status().compareTo(worst.status()) > 0) {
-                    worst = outcome;
-                } else if (!request.place()
-                        .equals(question.requests().getFirst().place())) {
-                    // Several partitions have no one position.
-                    worst = new Outcome(worst.status(), worst.reason(), OptionalLong.empty(), worst.passed());
-                }
+            if (firstIndex.putIfAbsent(question.requests(), requests.size()) == null) {
+                requests.addAll(question.requests());
             }
-            answers.add(new Answer(question.flowFile(), question.requests(), worst));
         }
+        List<Outcome> outcomes = session.submit(requests, keepWaiting);
+        Map<List<? extends Request>, Outcome> worst = new IdentityHashMap<>();
+        firstIndex.forEach((asked, first) ->
+                worst.put(asked, worstOf(asked, outcomes.subList(first, first + asked.size()))));
+        List<Answer> answers = new ArrayList<>(known);
+        questions.forEach(it -> answers.add(
+                new Answer(it.flowFile(), it.requests(), Objects.requireNonNull(worst.get(it.requests())))));
         return answers;
+    }
+
+    private static Outcome worstOf(List<? extends Request> requests, List<Outcome> outcomes) {
+        Outcome worst = Collections.max(outcomes, Comparator.comparing(Outcome::status));
+        // Several partitions have no one position.
+        return requests.size() == 1
+                        || requests.stream().map(Request::place).distinct().count() == 1
+                ? worst
+                : new Outcome(worst.status(), worst.reason(), OptionalLong.empty(), worst.passed());
     }
 
     /** Writes whether the broker has recorded the FlowFile's events, and removes what an earlier answer said. */

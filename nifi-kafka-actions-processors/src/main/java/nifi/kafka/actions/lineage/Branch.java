@@ -1,0 +1,107 @@
+package nifi.kafka.actions.lineage;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The FlowFiles that descend from exactly the same deliveries. A root stands for one delivery, and a merge makes a
+ * branch whose parents are the branches of its inputs. So the pieces of a large merge share one list of its inputs.
+ */
+final class Branch<D> {
+    /** Only a root has one. */
+    final @Nullable D delivery;
+
+    /** The earliest event that began one of its deliveries. */
+    final long firstEventId;
+
+    final List<Branch<D>> parents;
+    /** Its FlowFiles that have not arrived, and the merges of them that are still open. */
+    int awaited;
+    /** No parent has an earlier one. */
+    Fate fate = Fate.OPEN;
+    /** Its FlowFiles that were replaced by children. They are known until it closes, since more children may be reported. */
+    List<UUID> replaced = List.of();
+
+    private long fingerprint;
+
+    Branch(D delivery, long eventId) {
+        firstEventId = eventId;
+        this.delivery = delivery;
+        parents = List.of();
+    }
+
+    Branch(Collection<Branch<D>> parents) {
+        delivery = null;
+        firstEventId =
+                parents.stream().mapToLong(parent -> parent.firstEventId).min().orElseThrow();
+        this.parents = List.copyOf(parents);
+        for (Branch<D> parent : parents) {
+            parent.awaited++;
+        }
+    }
+
+    /** Visits this branch and those that it was merged from, each once, and goes no further up where the visitor says false. */
+    void climb(Set<Branch<D>> visited, Predicate<Branch<D>> visitor) {
+        Deque<Branch<D>> next = new ArrayDeque<>(List.of(this));
+        while (!next.isEmpty()) {
+            Branch<D> branch = next.pop();
+            if (visited.add(branch) && visitor.test(branch)) {
+                next.addAll(branch.parents);
+            }
+        }
+    }
+
+    /** The deliveries that are reached through branches of that kind. */
+    List<D> deliveries(Predicate<Branch<D>> through) {
+        if (delivery != null) {
+            return through.test(this) ? List.of(delivery) : List.of();
+        }
+        List<D> found = new ArrayList<>();
+        climb(new HashSet<>(), branch -> {
+            boolean passes = through.test(branch);
+            if (passes && branch.delivery != null) {
+                found.add(branch.delivery);
+            }
+            return passes;
+        });
+        return found;
+    }
+
+    /** Whether nothing is awaited, and nothing has gone wrong, for any of its deliveries. */
+    boolean isComplete() {
+        if (awaited > 0 || parents.isEmpty()) {
+            return awaited == 0 && fate == Fate.OPEN;
+        }
+        Set<Branch<D>> visited = new HashSet<>();
+        Predicate<Branch<D>> isDone = branch -> branch.awaited == 0 && branch.fate == Fate.OPEN;
+        climb(visited, isDone);
+        return visited.stream().allMatch(isDone);
+    }
+
+    /** The same for all branches with the same deliveries. */
+    long fingerprint() {
+        if (fingerprint == 0) {
+            fingerprint = deliveries(branch -> true).stream()
+                    .mapToLong(it -> new SplittableRandom(it.hashCode()).nextLong())
+                    .sum();
+        }
+        return fingerprint;
+    }
+
+    D anyDelivery() {
+        Branch<D> branch = this;
+        while (branch.delivery == null) {
+            branch = branch.parents.getFirst();
+        }
+        return branch.delivery;
+    }
+}

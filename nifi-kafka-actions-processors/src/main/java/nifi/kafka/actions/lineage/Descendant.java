@@ -1,0 +1,53 @@
+package nifi.kafka.actions.lineage;
+
+import java.util.List;
+import java.util.UUID;
+
+/** One FlowFile that descends from a delivery. */
+final class Descendant<D> {
+    enum State {
+        LIVE,
+        /** At CommitOffsets, which may ask about it again until it passes it on. */
+        ARRIVED,
+        /** Gone, and its children stand for it. */
+        REPLACED,
+        /** Gone with no child so far. The rest of its session's events may still show one. */
+        UNEXPLAINED
+    }
+
+    final UUID id;
+    Branch<D> branch;
+    State state = State.LIVE;
+    /** The last one that reported on it. */
+    String component;
+    /** How many of the children that this component gave it have not moved on. */
+    int newChildren;
+    /** Its parents, until it has moved on from the component that made it. */
+    List<Descendant<D>> parents = List.of();
+
+    Descendant(UUID id, Branch<D> branch, String component) {
+        this.id = id;
+        this.branch = branch;
+        this.component = component;
+        branch.awaited++;
+    }
+
+    /** Notes that the component reported on it. */
+    void seenAt(String other) {
+        if (!component.equals(other)) {
+            leaveParents();
+            component = other;
+            newChildren = 0;
+        }
+    }
+
+    /** From now on it is no proof that its parents were replaced. */
+    void leaveParents() {
+        for (Descendant<D> parent : parents) {
+            if (parent.component.equals(component) && parent.newChildren > 0) {
+                parent.newChildren--;
+            }
+        }
+        parents = List.of();
+    }
+}

@@ -1,0 +1,382 @@
+package nifi.kafka.actions.lineage;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rule: a delivery is finished when every FlowFile that descends from it has arrived. Two kinds need not arrive: one
+ * that a component replaced by children, and a response whose request goes on.
+ *
+ * <p>Report what happened to FlowFiles in the order of NiFi's session commits. Within one commit, the end of a parent
+ * may come before its children. Report an arrival only after all that led to it.
+ *
+ * @param <D> a delivery
+ */
+public final class Lineage<D> {
+    /** Told once of a delivery that is finished, and of each worse fate of one that is not. */
+    public interface Listener<D> {
+        void finished(D delivery, long firstEventId);
+
+        /** The component and the words for what it did are those of the report that caused it. */
+        void failed(D delivery, Fate fate, String component, String how);
+    }
+
+    private record Unexplained<D>(Descendant<D> flowFile, String how, long at) {}
+
+    /** A component, and the fingerprint of the deliveries whose receipts it has copied. */
+    private record Copy(String component, long deliveries) {}
+
+    private final Listener<D> listener;
+    private final Map<D, Branch<D>> roots = new LinkedHashMap<>();
+    private final Map<UUID, Descendant<D>> flowFiles = new HashMap<>();
+    private final Deque<Unexplained<D>> unexplained = new ArrayDeque<>();
+    /** The last removal without children, and the last FlowFile without a parent. One of each explain each other. */
+    private final Map<Copy, Descendant<D>> removals = new HashMap<>();
+
+    private final Map<Copy, Descendant<D>> orphans = new HashMap<>();
+
+    public Lineage(Listener<D> listener) {
+        this.listener = listener;
+    }
+
+    public void begin(UUID flowFile, D delivery, String component, long eventId) {
+        if (!flowFiles.containsKey(flowFile)) {
+            flowFiles.put(
+                    flowFile,
+                    new Descendant<>(
+                            flowFile, roots.computeIfAbsent(delivery, key -> new Branch<>(key, eventId)), component));
+        }
+    }
+
+    /** A clone, split or merge. Parents that are not known descend from no delivery. */
+    public void descend(List<UUID> parentIds, List<UUID> children, String component) {
+        List<Descendant<D>> parents = parentIds.stream()
+                .distinct()
+                .map(flowFiles::get)
+                .filter(it -> it != null && it.state != Descendant.State.ARRIVED)
+                .toList();
+        if (parents.isEmpty() || children.isEmpty()) {
+            return;
+        }
+        Branch<D> branch = merge(parents.stream().map(parent -> parent.branch).toList());
+        // Held open while the children are added, in case there is none.
+        branch.awaited++;
+        parents.forEach(parent -> parent.seenAt(component));
+        for (UUID id : children) {
+            Descendant<D> child = flowFiles.computeIfAbsent(id, unknown -> new Descendant<>(id, branch, component));
+            if (child.state == Descendant.State.LIVE && !parents.contains(child)) {
+                if (child.branch != branch) {
+                    move(child, merge(List.of(child.branch, branch)));
+                }
+                if (child.parents.isEmpty() && child.component.equals(component)) {
+                    child.parents = parents;
+                    parents.forEach(parent -> parent.newChildren++);
+                }
+            }
+        }
+        parents.stream()
+                .filter(it -> it.state == Descendant.State.UNEXPLAINED && it.newChildren > 0)
+                .forEach(this::replace);
+        release(branch);
+    }
+
+    /**
+     * A FlowFile of unknown parents that carries the receipts of these deliveries has to arrive too.
+     *
+     * @param isNew whether the component has just made it, so that it may stand for one that the component removes
+     */
+    public void adopt(UUID id, Collection<D> deliveries, String component, boolean isNew) {
+        List<Branch<D>> open =
+                deliveries.stream().map(roots::get).filter(Objects::nonNull).toList();
+        if (open.isEmpty() || flowFiles.containsKey(id)) {
+            return;
+        }
+        Descendant<D> orphan = new Descendant<>(id, merge(open), component);
+        flowFiles.put(id, orphan);
+        if (isNew) {
+            Copy copy = copyOf(orphan);
+            Descendant<D> removed = removals.remove(copy);
+            if (removed != null && removed.state == Descendant.State.UNEXPLAINED) {
+                replace(removed);
+            } else {
+                orphans.put(copy, orphan);
+            }
+        }
+    }
+
+    /** A clone that may be reported out of turn.  It is no proof that the FlowFile was replaced. */
+    public void addSibling(UUID id, UUID clone, String component) {
+        live(id).ifPresent(flowFile ->
+                flowFiles.computeIfAbsent(clone, unknown -> new Descendant<>(clone, flowFile.branch, component)));
+    }
+
+    public void seen(UUID id, String component) {
+        live(id).ifPresent(flowFile -> flowFile.seenAt(component));
+    }
+
+    /**
+     * The component removed the FlowFile, or dropped it as an original. That is no fault if it gave it children.
+     *
+     * @param afterChildren whether this kind of end is reported after the FlowFiles that the session made
+     */
+    public void removed(UUID id, String component, String how, boolean afterChildren, long now) {
+        live(id).ifPresent(flowFile -> {
+            flowFile.seenAt(component);
+            if (flowFile.newChildren > 0 || (afterChildren && hasOrphan(flowFile))) {
+                replace(flowFile);
+            } else {
+                awaitChildren(flowFile, how, now);
+                if (!afterChildren && flowFile.branch.fate == Fate.OPEN) {
+                    removals.put(copyOf(flowFile), flowFile);
+                }
+            }
+        });
+    }
+
+    /** The component dropped the FlowFile as a response. That is no fault if it has just made it for a request. */
+    public void responseDropped(UUID id, String component, String how, long now) {
+        live(id).ifPresent(response -> {
+            response.seenAt(component);
+            if (response.parents.size() != 1) {
+                ended(id, Fate.WRONG_END, component, how);
+                return;
+            }
+            Descendant<D> request = response.parents.getFirst();
+            response.leaveParents();
+            if (request.state == Descendant.State.REPLACED && request.newChildren == 0) {
+                request.branch.awaited++;
+                awaitChildren(request, how, now);
+            }
+            replace(response);
+        });
+    }
+
+    /** The FlowFile is gone, or of no more interest. Its deliveries never finish here. */
+    public void ended(UUID id, Fate fate, String component, String how) {
+        Descendant<D> flowFile = flowFiles.get(id);
+        if (flowFile != null && flowFile.state != Descendant.State.REPLACED) {
+            seal(flowFile.branch, fate, component, how);
+            arrive(flowFile);
+            flowFiles.remove(id);
+        }
+    }
+
+    /** Gives the FlowFile's deliveries that fate, while the FlowFile stays. */
+    public void seal(UUID id, Fate fate) {
+        live(id).ifPresent(flowFile -> seal(flowFile.branch, fate, flowFile.component, ""));
+    }
+
+    /** Takes the FlowFiles that have been unexplained since that time for wrong ends. */
+    public void giveUpOnChildren(long since) {
+        while (!unexplained.isEmpty() && unexplained.getFirst().at() <= since) {
+            Unexplained<D> end = unexplained.removeFirst();
+            Descendant<D> flowFile = end.flowFile();
+            if (flowFile.state == Descendant.State.UNEXPLAINED) {
+                ended(flowFile.id, Fate.WRONG_END, flowFile.component, end.how());
+            }
+        }
+        removals.values().removeIf(removed -> removed.state != Descendant.State.UNEXPLAINED);
+        orphans.values()
+                .removeIf(orphan -> flowFiles.get(orphan.id) != orphan || orphan.state != Descendant.State.LIVE);
+    }
+
+    /**
+     * Notes that the FlowFiles have reached CommitOffsets, and says what each stands for, or null if it is unknown. A
+     * complete descent has all its deliveries, and any other one of them.
+     */
+    public List<@Nullable Descent<D>> arrive(List<UUID> ids) {
+        ids.forEach(id -> live(id).ifPresent(this::arrive));
+        return describe(ids, branch -> {
+            boolean complete = branch.isComplete();
+            return new Descent<>(
+                    branch.delivery == null,
+                    complete,
+                    branch.fate,
+                    complete ? branch.deliveries(it -> true) : List.of(branch.anyDelivery()));
+        });
+    }
+
+    /** CommitOffsets has passed the FlowFile on, so it has arrived, and will not be asked about again. */
+    public void passed(UUID id) {
+        Descendant<D> flowFile = flowFiles.get(id);
+        if (flowFile != null && flowFile.state.compareTo(Descendant.State.ARRIVED) <= 0) {
+            arrive(flowFile);
+            flowFiles.remove(id);
+        }
+    }
+
+    /** What each FlowFile stands for, or null. A merged one has only the deliveries that were neither retried nor settled. */
+    public List<@Nullable Descent<D>> descents(List<UUID> ids) {
+        return describe(
+                ids,
+                branch -> new Descent<>(
+                        branch.delivery == null,
+                        false,
+                        branch.fate,
+                        branch.deliveries(it -> branch.delivery != null || it.fate.compareTo(Fate.RETRIED) < 0)));
+    }
+
+    /** The deliveries that may still finish or be acknowledged, each with a component that has one of its FlowFiles. */
+    public Map<D, String> inFlow() {
+        Map<D, String> found = new HashMap<>();
+        Set<Branch<D>> visited = new HashSet<>();
+        for (Descendant.State state : List.of(Descendant.State.LIVE, Descendant.State.ARRIVED)) {
+            flowFiles.values().stream()
+                    .filter(it -> it.state == state)
+                    .forEach(flowFile -> flowFile.branch.climb(visited, branch -> {
+                        if (branch.delivery != null && branch.fate == Fate.OPEN) {
+                            found.put(branch.delivery, flowFile.component);
+                        }
+                        return branch.fate == Fate.OPEN;
+                    }));
+        }
+        return found;
+    }
+
+    /** The deliveries that have a descendant which has not arrived, oldest first. */
+    public Set<D> open() {
+        return Collections.unmodifiableSet(roots.keySet());
+    }
+
+    /** The earliest event from which all FlowFiles that are known now can be found again. */
+    public long firstEventId() {
+        return flowFiles.values().stream()
+                .mapToLong(it -> it.branch.firstEventId)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    public boolean knows(UUID id) {
+        return flowFiles.containsKey(id);
+    }
+
+    public boolean hasArrived(UUID id) {
+        Descendant<D> flowFile = flowFiles.get(id);
+        return flowFile != null && flowFile.state == Descendant.State.ARRIVED;
+    }
+
+    public boolean isEmpty() {
+        return flowFiles.isEmpty();
+    }
+
+    /** Gives the deliveries up, and forgets the FlowFiles that descend from no other that is open. */
+    public void forget(Collection<D> deliveries, Fate fate, String how) {
+        List.copyOf(deliveries).stream()
+                .map(roots::remove)
+                .filter(Objects::nonNull)
+                .forEach(root -> seal(root, fate, "", how));
+        Map<Branch<D>, Boolean> isNeeded = new HashMap<>();
+        flowFiles
+                .values()
+                .removeIf(flowFile -> flowFile.state != Descendant.State.ARRIVED
+                        && !isNeeded.computeIfAbsent(
+                                flowFile.branch,
+                                branch -> branch.deliveries(it -> true).stream().anyMatch(roots::containsKey)));
+    }
+
+    private List<@Nullable Descent<D>> describe(List<UUID> ids, Function<Branch<D>, Descent<D>> describer) {
+        Map<Branch<D>, Descent<D>> shared = new HashMap<>();
+        List<@Nullable Descent<D>> descents = new ArrayList<>(ids.size());
+        for (UUID id : ids) {
+            Descendant<D> flowFile = flowFiles.get(id);
+            boolean exists = flowFile != null && flowFile.state.compareTo(Descendant.State.ARRIVED) <= 0;
+            descents.add(flowFile != null && exists ? shared.computeIfAbsent(flowFile.branch, describer) : null);
+        }
+        return descents;
+    }
+
+    private Optional<Descendant<D>> live(UUID id) {
+        return Optional.ofNullable(flowFiles.get(id)).filter(flowFile -> flowFile.state == Descendant.State.LIVE);
+    }
+
+    private Branch<D> merge(List<Branch<D>> branches) {
+        Set<Branch<D>> distinct = new LinkedHashSet<>(branches);
+        return distinct.size() == 1 ? branches.getFirst() : new Branch<>(distinct);
+    }
+
+    private void move(Descendant<D> flowFile, Branch<D> branch) {
+        Branch<D> before = flowFile.branch;
+        flowFile.branch = branch;
+        branch.awaited++;
+        release(before);
+    }
+
+    private Copy copyOf(Descendant<D> flowFile) {
+        return new Copy(flowFile.component, flowFile.branch.fingerprint());
+    }
+
+    private boolean hasOrphan(Descendant<D> flowFile) {
+        Descendant<D> orphan = orphans.isEmpty() ? null : orphans.remove(copyOf(flowFile));
+        return orphan != null && orphan.state == Descendant.State.LIVE && orphan.component.equals(flowFile.component);
+    }
+
+    private void awaitChildren(Descendant<D> flowFile, String how, long now) {
+        flowFile.state = Descendant.State.UNEXPLAINED;
+        unexplained.addLast(new Unexplained<>(flowFile, how, now));
+    }
+
+    private void replace(Descendant<D> flowFile) {
+        Branch<D> branch = flowFile.branch;
+        flowFile.state = Descendant.State.REPLACED;
+        branch.replaced = branch.replaced.isEmpty() ? new ArrayList<>(1) : branch.replaced;
+        branch.replaced.add(flowFile.id);
+        release(branch);
+    }
+
+    private void arrive(Descendant<D> flowFile) {
+        if (flowFile.state != Descendant.State.ARRIVED) {
+            flowFile.state = Descendant.State.ARRIVED;
+            flowFile.leaveParents();
+            release(flowFile.branch);
+        }
+    }
+
+    /** Counts one awaited FlowFile off, and closes the branches that await no more. */
+    private void release(Branch<D> first) {
+        if (--first.awaited > 0) {
+            return;
+        }
+        Deque<Branch<D>> closed = new ArrayDeque<>(List.of(first));
+        while (!closed.isEmpty()) {
+            Branch<D> branch = closed.pop();
+            branch.replaced.forEach(flowFiles::remove);
+            branch.replaced = List.of();
+            for (Branch<D> parent : branch.parents) {
+                if (--parent.awaited == 0) {
+                    closed.add(parent);
+                }
+            }
+            if (branch.delivery != null && roots.remove(branch.delivery, branch) && branch.fate == Fate.OPEN) {
+                listener.finished(branch.delivery, branch.firstEventId);
+            }
+        }
+    }
+
+    private void seal(Branch<D> from, Fate fate, String component, String how) {
+        from.climb(new HashSet<>(), branch -> {
+            boolean isWorse = fate.compareTo(branch.fate) > 0;
+            if (isWorse) {
+                branch.fate = fate;
+                if (branch.delivery != null) {
+                    listener.failed(branch.delivery, fate, component, how);
+                }
+            }
+            return isWorse;
+        });
+    }
+}

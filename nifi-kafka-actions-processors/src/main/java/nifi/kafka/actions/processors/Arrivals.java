@@ -1,0 +1,111 @@
+package nifi.kafka.actions.processors;
+
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.lineage.Descent;
+import nifi.kafka.actions.processors.support.Ancestry;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.processors.support.BadInput;
+import nifi.kafka.actions.processors.support.Receipts;
+import nifi.kafka.actions.processors.support.RequestBatch;
+import nifi.kafka.actions.tracking.LineageTracker;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the FlowFiles that reach CommitOffsets into requests, by what their lineage says. */
+final class Arrivals {
+    static final String UNKNOWN =
+            "The FlowFile's lineage is not known, so it finishes nothing, and its events come again if they are open. That is normal after a crash. Otherwise NiFi's provenance"
+                    + " has aged off, was wiped, or is turned off.";
+
+    private static final String AWAITED = "Other FlowFiles of its events are awaited.";
+    private static final String UNSEEN =
+            "In a Stateless group, the events are committed once the whole run has succeeded.";
+    private static final long PATIENCE_MILLIS = 2_000;
+
+    private final RequestBatch requests;
+
+    Arrivals(RequestBatch requests) {
+        this.requests = requests;
+    }
+
+    /** Whether this session's commits are final only with those of a whole Stateless run. The session must be empty. */
+    static boolean isStateless(ProcessSession session) {
+        AtomicBoolean committed = new AtomicBoolean();
+        session.commitAsync(() -> committed.set(true));
+        return !committed.get();
+    }
+
+    /** Says whether it could: not while provenance is behind, or the task is stopped. */
+    boolean ask(List<FlowFile> flowFiles) {
+        if (!LineageTracker.SHARED.catchUp(PATIENCE_MILLIS)) {
+            return false;
+        }
+        List<UUID> ids = Ancestry.idsOf(flowFiles);
+        List<@Nullable Descent<Receipt>> descents = LineageTracker.SHARED.arrive(ids);
+        Map<Descent<Receipt>, List<? extends Request>> shared = new IdentityHashMap<>();
+        for (int i = 0; i < flowFiles.size(); i++) {
+            Descent<Receipt> descent = descents.get(i);
+            long piece = ids.get(i).getLeastSignificantBits() | 1;
+            if (descent == null) {
+                askByReceipts(flowFiles.get(i));
+            } else {
+                requests.ask(flowFiles.get(i), shared.computeIfAbsent(descent, it -> requestsFor(it, piece)));
+            }
+        }
+        return true;
+    }
+
+    /** Provenance shows a Stateless run only when it is over. The lineage then finishes the events by itself. */
+    void leaveToProvenance(List<FlowFile> flowFiles) {
+        for (FlowFile flowFile : flowFiles) {
+            requests.answer(flowFile, Outcome.pending(UNSEEN));
+        }
+    }
+
+    private static List<? extends Request> requestsFor(Descent<Receipt> descent, long piece) {
+        if (descent.complete()) {
+            return descent.deliveries().stream()
+                    .map(receipt -> new Request.Acknowledge(receipt, true))
+                    .toList();
+        }
+        String why = switch (descent.fate()) {
+            case OPEN -> AWAITED;
+            case WRONG_END, LOST -> "Another FlowFile of its events did not get here, so they will come again.";
+            case RETRIED -> "Another FlowFile of this attempt asked for a retry, so the events will come again.";
+            case SETTLED, PARKED -> "Another FlowFile has finished its events.";
+        };
+        return List.of(new Request.Await(descent.deliveries().getFirst(), why, piece, descent.merged()));
+    }
+
+    private void askByReceipts(FlowFile flowFile) {
+        try {
+            List<Receipt> receipts = Receipts.requireUnspent(Receipts.of(flowFile));
+            String earlier = flowFile.getAttribute(Attributes.COMMITTED);
+            boolean isNew = earlier == null
+                    && receipts.stream().noneMatch(it -> it.source().doneOnRead() || it.state() != Receipt.State.FRESH);
+            String why = isNew ? UNKNOWN : "The FlowFile has been here before, and finishes nothing more.";
+
+            if (receipts.isEmpty()) {
+                requests.answer(flowFile, Outcome.pending(why));
+                return;
+            }
+            requests.ask(
+                    flowFile,
+                    receipts.stream()
+                            .map(receipt -> isNew
+                                    ? new Request.Ended(receipt, why, Request.Ended.Sequel.AGAIN_SOON)
+                                    : Request.Await.asking(receipt, why))
+                            .toList());
+        } catch (BadInput bad) {
+            requests.refuse(flowFile, bad.reason());
+        }
+    }
+}

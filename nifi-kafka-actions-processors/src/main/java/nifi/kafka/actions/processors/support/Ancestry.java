@@ -1,0 +1,65 @@
+package nifi.kafka.actions.processors.support;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.lineage.Descent;
+import nifi.kafka.actions.lineage.Fate;
+import nifi.kafka.actions.tracking.FlowFileIds;
+import nifi.kafka.actions.tracking.LineageTracker;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.flowfile.attributes.CoreAttributes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The deliveries that a failed FlowFile stands for: by its lineage if that is known, and else by its receipts.
+ *
+ * @param receipts of a merged FlowFile, only those that no other FlowFile has retried or parked
+ * @param fate what other FlowFiles of the same deliveries have done
+ */
+public record Ancestry(List<Receipt> receipts, boolean merged, Fate fate) {
+    private static final long PATIENCE_MILLIS = 2_000;
+
+    /**
+     * A supplier for each FlowFile, which throws {@link BadInput} if it names no event. Nothing while the lineage is behind.
+     * FlowFiles that stand for the same deliveries share their list of receipts.
+     */
+    public static Optional<List<Supplier<Ancestry>>> of(List<FlowFile> flowFiles) {
+        LineageTracker tracker = LineageTracker.SHARED;
+        boolean isKnown = tracker.isAttached() && !flowFiles.isEmpty();
+        if (isKnown && !tracker.catchUp(PATIENCE_MILLIS)) {
+            return Optional.empty();
+        }
+        List<@Nullable Descent<Receipt>> descents = isKnown ? tracker.descents(idsOf(flowFiles)) : List.of();
+        List<Supplier<Ancestry>> found = new ArrayList<>();
+        for (int i = 0; i < flowFiles.size(); i++) {
+            FlowFile flowFile = flowFiles.get(i);
+            Descent<Receipt> descent = isKnown ? descents.get(i) : null;
+            found.add(() -> descent == null
+                    ? byReceipts(flowFile)
+                    : new Ancestry(descent.deliveries(), descent.merged(), descent.fate()));
+        }
+        return Optional.of(found);
+    }
+
+    public static List<UUID> idsOf(List<FlowFile> flowFiles) {
+        return flowFiles.stream().map(Ancestry::idOf).toList();
+    }
+
+    public static UUID idOf(FlowFile flowFile) {
+        return FlowFileIds.of(flowFile.getAttribute(CoreAttributes.UUID.key()));
+    }
+
+    /** Whether nothing is left to retry, because other FlowFiles have had all the events retried, parked or committed. */
+    public boolean isDealtWith() {
+        return receipts.isEmpty() || fate.compareTo(Fate.RETRIED) >= 0;
+    }
+
+    private static Ancestry byReceipts(FlowFile flowFile) {
+        List<Receipt> receipts = Receipts.requireAny(Receipts.of(flowFile));
+        return new Ancestry(receipts, receipts.size() > 1, Fate.OPEN);
+    }
+}

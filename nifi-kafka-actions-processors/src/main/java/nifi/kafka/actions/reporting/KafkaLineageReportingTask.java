@@ -1,0 +1,131 @@
+package nifi.kafka.actions.reporting;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.tracking.LineageTracker;
+import nifi.kafka.actions.tracking.Provenance;
+import org.apache.nifi.annotation.behavior.Stateful;
+import org.apache.nifi.annotation.configuration.DefaultSchedule;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnShutdown;
+import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.components.state.StateManager;
+import org.apache.nifi.reporting.AbstractReportingTask;
+import org.apache.nifi.reporting.ReportingContext;
+import org.jspecify.annotations.Nullable;
+
+/** NiFi gives provenance only to reporting tasks. This one lends it to the processors. */
+@Tags({"kafka", "commit", "lineage", "provenance"})
+@CapabilityDescription(
+        "Follows the FlowFiles of ConsumeEvents through clones, splits and merges, so that CommitOffsets commits an event when all of them are done."
+                + " Add it once, and start it. It has no properties, its schedule does not matter, and it sends nothing anywhere.")
+@DefaultSchedule(period = "1 sec")
+@Stateful(
+        scopes = Scope.LOCAL,
+        description =
+                "The provenance event from which the lineage is read again after a restart, and whether NiFi was shut down cleanly.")
+public class KafkaLineageReportingTask extends AbstractReportingTask {
+    private static final String STATE_KEY = "lineage.1";
+    private static final String CLEAN = " clean";
+    /** With no state, as after an upgrade, this many events are searched for FlowFiles that are in the flow. */
+    private static final long FIRST_LOOK_BACK = 1_000_000;
+
+    private static final long BUSY_MILLIS = 20;
+    private static final long IDLE_MILLIS = 200;
+    private static final long SAVE_MILLIS = 30_000;
+
+    private @Nullable Thread reading;
+    private Runnable stopper = () -> {};
+    private boolean scheduled;
+    private boolean shutDown;
+
+    /** Only the first trigger does anything, because only a trigger gets the context. */
+    @Override
+    public synchronized void onTrigger(ReportingContext context) {
+        if (!scheduled || (reading != null && reading.isAlive())) {
+            return;
+        }
+        StateManager state = context.getStateManager();
+        Provenance provenance = new NiFiProvenance(context.getEventAccess(), getLogger());
+        try {
+            LineageTracker.Start start = startAfter(state.getState(Scope.LOCAL).get(STATE_KEY), provenance.maxId());
+            // From here on, a crash must not pass for a clean shutdown.
+            state.setState(Map.of(STATE_KEY, start.firstId() + " " + start.trustedSince()), Scope.LOCAL);
+            AtomicBoolean running = new AtomicBoolean(true);
+            stopper = () -> running.set(false);
+            LineageTracker.SHARED.attach(provenance, start, () -> save(state, CLEAN));
+            reading = Thread.ofPlatform()
+                    .name("kafka-lineage-reader")
+                    .daemon()
+                    .start(() -> read(provenance, state, running));
+        } catch (IOException failure) {
+            getLogger().error("Cannot use this task's state. CommitOffsets waits, and it is tried again.", failure);
+        }
+    }
+
+    @OnScheduled
+    public synchronized void start() {
+        scheduled = true;
+    }
+
+    /** The thread is not interrupted, since that would close the repository's files. */
+    @OnUnscheduled
+    @OnShutdown
+    public synchronized void stop() {
+        scheduled = false;
+        stopper.run();
+        reading = null;
+    }
+
+    private static LineageTracker.Start startAfter(@Nullable String saved, long maxId) {
+        if (saved == null) {
+            return new LineageTracker.Start(Math.max(0, maxId - FIRST_LOOK_BACK), 0);
+        }
+        List<String> words = List.of(saved.split(" "));
+        long firstId = Long.parseLong(words.get(0));
+        long jvmStart = ManagementFactory.getRuntimeMXBean().getStartTime();
+        // A repository that was wiped counts from 0 again.
+        return new LineageTracker.Start(
+                firstId > maxId + 1 ? 0 : firstId, saved.endsWith(CLEAN) ? Long.parseLong(words.get(1)) : jvmStart);
+    }
+
+    private void read(Provenance provenance, StateManager state, AtomicBoolean running) {
+        long saveAt = Clock.SYSTEM.millis() + SAVE_MILLIS;
+        try {
+            while (running.get()) {
+                boolean busy = LineageTracker.SHARED.readAhead();
+                if (Clock.SYSTEM.millis() >= saveAt) {
+                    saveAt += SAVE_MILLIS;
+                    save(state, "");
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(busy ? BUSY_MILLIS : IDLE_MILLIS));
+            }
+        } finally {
+            LineageTracker.SHARED.detach(provenance);
+        }
+    }
+
+    private synchronized void save(StateManager state, String suffix) {
+        LineageTracker.Start next = LineageTracker.SHARED.nextStart();
+        try {
+            if (!shutDown) {
+                state.setState(Map.of(STATE_KEY, next.firstId() + " " + next.trustedSince() + suffix), Scope.LOCAL);
+            }
+            shutDown |= suffix.equals(CLEAN);
+        } catch (IOException | RuntimeException failure) {
+            getLogger()
+                    .warn(
+                            "Cannot save this task's state. After a restart, the events in the flow may come again.",
+                            failure);
+        }
+    }
+}

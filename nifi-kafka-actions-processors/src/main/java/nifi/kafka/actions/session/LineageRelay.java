@@ -1,0 +1,84 @@
+package nifi.kafka.actions.session;
+
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Outcome;
+import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.tracking.Finding;
+import nifi.kafka.actions.tracking.FlowView;
+
+/** Takes to the owners what the lineage finds and no processor tells them: wrong ends, and deliveries that finish unseen. */
+final class LineageRelay implements AutoCloseable {
+    private static final long INTERVAL_MILLIS = 100;
+    private static final long SWEEP_MILLIS = 60_000;
+
+    private final FlowView flow;
+    private final Router router;
+    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().name("kafka-actions-lineage-relay").daemon().factory());
+    /** Those that were open at the last sweep. */
+    private Set<Receipt> lingering = Set.of();
+
+    LineageRelay(FlowView flow, Router router) {
+        this.flow = flow;
+        this.router = router;
+    }
+
+    void start() {
+        var relaying =
+                thread.scheduleWithFixedDelay(this::relay, INTERVAL_MILLIS, INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+        var sweeping = thread.scheduleWithFixedDelay(this::sweep, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public void close() {
+        thread.shutdownNow();
+    }
+
+    private void relay() {
+        List<Finding> findings = flow.tracker().findings(flow.node());
+        Iterator<Outcome> outcomes = submit(findings.stream()
+                .map(finding -> finding.toRequest(flow.tracker()::nameOf))
+                .toList());
+        flow.tracker()
+                .told(findings.stream()
+                        .filter(finding -> outcomes.next().status() != Outcome.Status.UNDECIDED)
+                        .toList());
+    }
+
+    private void sweep() {
+        List<Receipt> open = flow.tracker().open(flow.node());
+        List<Receipt> old = open.stream().filter(lingering::contains).toList();
+        lingering = new HashSet<>(open);
+        Iterator<Outcome> outcomes = submit(old.stream()
+                .<Request>map(receipt -> Request.Await.asking(receipt, ""))
+                .toList());
+        List<Receipt> over = old.stream()
+                .filter(receipt -> {
+                    Outcome outcome = outcomes.next();
+                    return outcome.status() == Outcome.Status.DONE
+                            || outcome.equals(Outcome.outdated(GroupPartition.of(receipt)));
+                })
+                .toList();
+        if (!over.isEmpty()) {
+            flow.tracker().forget(over);
+        }
+    }
+
+    private Iterator<Outcome> submit(List<Request> requests) {
+        try {
+            return router.submit(requests, () -> true).iterator();
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+            return Collections.nCopies(requests.size(), Outcome.UNDECIDED).iterator();
+        }
+    }
+}

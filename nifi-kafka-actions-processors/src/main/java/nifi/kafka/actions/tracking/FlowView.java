@@ -1,0 +1,48 @@
+package nifi.kafka.actions.tracking;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import nifi.kafka.actions.ledger.Receipt;
+
+/**
+ * One service's view of its deliveries in the flow. Its calls block.
+ *
+ * @param service the id of the controller service
+ * @param node identifies that service on this NiFi node, across restarts
+ */
+public record FlowView(LineageTracker tracker, String service, int node) {
+    public static final String ADD_THE_TASK =
+            "Add and start the reporting task KafkaLineageReportingTask, once for this NiFi: in the top right menu, choose Controller Settings, Reporting Tasks, +. It has no properties.";
+
+    /** NiFi validates a processor that is invalid every five seconds. */
+    private static final long VALIDATION_MILLIS = 15_000;
+
+    private static final long PATIENCE_MILLIS = 1_000;
+
+    /** Nothing if the lineage will be able to say, but cannot yet. With no task, and no need for one, none are known. */
+    public Optional<Set<Receipt>> inFlow() {
+        if (!tracker.isAttached()) {
+            return isTaskMissed() ? Optional.empty() : Optional.of(Set.of());
+        }
+        return tracker.catchUp(PATIENCE_MILLIS)
+                ? Optional.of(tracker.inFlow(node).keySet())
+                : Optional.empty();
+    }
+
+    public boolean isTaskMissed() {
+        return tracker.isMissedBy(service, VALIDATION_MILLIS);
+    }
+
+    /** For those of the deliveries that are in the flow: the name of the component that last reported on one of their FlowFiles. */
+    public Map<Receipt, String> lastSeen(Collection<Receipt> receipts) {
+        Map<Receipt, String> components = receipts.isEmpty() ? new HashMap<>() : tracker.inFlow(node);
+        components.keySet().retainAll(new HashSet<>(receipts));
+        components.replaceAll((receipt, component) -> tracker.nameOf(component));
+        components.values().removeIf(String::isEmpty);
+        return components;
+    }
+}

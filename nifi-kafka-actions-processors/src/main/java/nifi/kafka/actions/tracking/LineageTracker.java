@@ -1,0 +1,257 @@
+package nifi.kafka.actions.tracking;
+
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.lineage.Descent;
+import nifi.kafka.actions.lineage.Fate;
+import nifi.kafka.actions.lineage.Lineage;
+import org.jspecify.annotations.Nullable;
+
+/** The lineage of all deliveries of one NiFi, kept up with its provenance for as long as a reporting task lends that. */
+public final class LineageTracker {
+    /** A reporting task cannot refer to a service, but the two share this class. */
+    public static final LineageTracker SHARED =
+            new LineageTracker(Clock.SYSTEM, () -> LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2)));
+
+    /** Provenance is read for this long after the last emission, even if no delivery is open. */
+    private static final long LINGER_MILLIS = 5_000;
+    /** A finding that no service takes is dropped after this long, and its events come again. */
+    private static final long FINDING_MILLIS = 600_000;
+
+    /**
+     * Where reading begins when NiFi starts.
+     *
+     * @param trustedSince epoch milliseconds. A crash may have lost events, so deliveries from before it are left out
+     */
+    public record Start(long firstId, long trustedSince) {}
+
+    private record Dated(Finding finding, long at, long eventId) {}
+
+    private final Clock clock;
+    private final Runnable pause;
+    private final Queue<Provenance> sources = new ConcurrentLinkedQueue<>();
+    private final Map<Provenance, Runnable> savers = new ConcurrentHashMap<>();
+    private final AtomicInteger emitting = new AtomicInteger();
+    private final Map<String, Long> missedAt = new ConcurrentHashMap<>();
+    private final Map<Receipt, Dated> findings = new LinkedHashMap<>();
+
+    private final Lineage<Receipt> lineage;
+
+    private final StepInterpreter interpreter;
+    private @Nullable ProvenanceReader reader;
+    private long trustedSince;
+    private volatile long emittedAt;
+    /** The last emission at the time when there was nothing to follow, or -1. */
+    private long idleAfter = -1;
+
+    /** The pause lets a moment pass, in which a late event may appear. */
+    public LineageTracker(Clock clock, Runnable pause) {
+        this.pause = pause;
+        this.clock = clock;
+        lineage = new Lineage<>(new Lineage.Listener<>() {
+            @Override
+            public void finished(Receipt delivery, long eventId) {
+                findings.put(delivery, new Dated(new Finding(delivery, Fate.OPEN, "", ""), clock.millis(), eventId));
+            }
+
+            @Override
+            public void failed(Receipt delivery, Fate fate, String component, String how) {
+                findings.remove(delivery);
+                if (fate.compareTo(Fate.RETRIED) < 0) {
+                    findings.put(
+                            delivery,
+                            new Dated(new Finding(delivery, fate, component, how), clock.millis(), Long.MAX_VALUE));
+                }
+            }
+        });
+        interpreter = new StepInterpreter(lineage);
+    }
+
+    /** The start counts only the first time. Afterwards reading goes on where it stopped. */
+    public synchronized void attach(Provenance source, Start start, Runnable saveAsClean) {
+        if (reader == null) {
+            trustedSince = start.trustedSince();
+            reader = new ProvenanceReader(
+                    start.firstId(),
+                    clock,
+                    step -> {
+                        if (step.kind() != Step.Kind.RECEIVED || step.time() >= trustedSince) {
+                            interpreter.apply(step, clock.millis());
+                        }
+                    },
+                    () -> lineage.forget(lineage.open(), Fate.LOST, ""));
+        }
+        sources.add(source);
+        savers.put(source, saveAsClean);
+    }
+
+    public void detach(Provenance source) {
+        sources.remove(source);
+        savers.remove(source);
+    }
+
+    /** A processor calls this, because NiFi closes its state before it tells reporting tasks of a shutdown. */
+    public void shutDown() {
+        sources.stream().map(savers::remove).filter(Objects::nonNull).forEach(Runnable::run);
+    }
+
+    public boolean isAttached() {
+        return !sources.isEmpty();
+    }
+
+    /** Notes that a CommitOffsets of that service cannot work without the task. */
+    public void missedBy(String service) {
+        missedAt.put(service, clock.millis());
+    }
+
+    /** Whether that was so within the last so many milliseconds. */
+    public boolean isMissedBy(String service, long withinMillis) {
+        missedAt.values().removeIf(time -> clock.millis() - time > withinMillis);
+        return !isAttached() && missedAt.containsKey(service);
+    }
+
+    /** Call it before a session with new deliveries is committed, and run the result once that has ended. */
+    public Runnable emit() {
+        emitting.incrementAndGet();
+        AtomicBoolean ended = new AtomicBoolean();
+        return () -> {
+            if (!ended.getAndSet(true)) {
+                emittedAt = clock.millis();
+                emitting.decrementAndGet();
+            }
+        };
+    }
+
+    /** Reads what is new, so that others find little left to read. Says whether there is anything to follow. */
+    public synchronized boolean readAhead() {
+        Provenance source = sources.peek();
+        if (source == null || reader == null) {
+            return false;
+        }
+        long maxId = source.maxId();
+        // In this order: a session that ends in between has changed the time by then.
+        boolean quiet = emitting.get() == 0;
+        long lastEmission = emittedAt;
+        if (quiet && idleAfter == lastEmission) {
+            reader.skipTo(maxId + 1);
+            return false;
+        }
+        boolean idle =
+                read(source, maxId) && quiet && lineage.isEmpty() && clock.millis() - lastEmission > LINGER_MILLIS;
+        idleAfter = idle ? lastEmission : -1;
+        findings.values().removeIf(dated -> clock.millis() - dated.at() > FINDING_MILLIS);
+        return !idle;
+    }
+
+    /** Reads all that has been written so far, and says whether it got there in that time. */
+    public boolean catchUp(long patienceMillis) {
+        long deadline = clock.millis() + patienceMillis;
+        Provenance source = sources.peek();
+        long maxId = source == null ? -1 : source.maxId();
+        while (source != null) {
+            if (read(source, maxId)) {
+                return true;
+            }
+            if (clock.millis() >= deadline) {
+                break;
+            }
+            pause.run();
+        }
+        return false;
+    }
+
+    /** See {@link Lineage#arrive}. Catch up first. Acknowledging a complete descent is the caller's job from now on. */
+    public synchronized List<@Nullable Descent<Receipt>> arrive(List<UUID> flowFiles) {
+        List<@Nullable Descent<Receipt>> descents = lineage.arrive(flowFiles);
+        Set<Descent<Receipt>> taken = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Descent<Receipt> descent : descents) {
+            if (descent != null && descent.complete() && taken.add(descent)) {
+                descent.deliveries().forEach(findings::remove);
+            }
+        }
+        return descents;
+    }
+
+    /** See {@link Lineage#descents}. Catch up first. */
+    public synchronized List<@Nullable Descent<Receipt>> descents(List<UUID> flowFiles) {
+        return lineage.descents(flowFiles);
+    }
+
+    /** Notes it at once, so that another branch of the event which fails now finds it. */
+    public synchronized void parked(UUID flowFile) {
+        lineage.seal(flowFile, Fate.PARKED);
+    }
+
+    /** The node's deliveries that the flow may still finish, each with the component that last had one of its FlowFiles. */
+    public synchronized Map<Receipt, String> inFlow(int node) {
+        Map<Receipt, String> found = lineage.inFlow();
+        findings.values().stream()
+                .map(Dated::finding)
+                .filter(it -> it.fate() == Fate.OPEN)
+                .forEach(it -> found.put(it.receipt(), ""));
+        found.keySet().removeIf(receipt -> receipt.source().node() != node);
+        return found;
+    }
+
+    /** What the node's service has not been told yet. Each stays until it is {@linkplain #told told}. */
+    public synchronized List<Finding> findings(int node) {
+        return findings.values().stream()
+                .map(Dated::finding)
+                .filter(it -> it.receipt().source().node() == node)
+                .toList();
+    }
+
+    public synchronized void told(List<Finding> told) {
+        told.forEach(finding -> findings.computeIfPresent(
+                finding.receipt(), (receipt, dated) -> dated.finding().equals(finding) ? null : dated));
+    }
+
+    public synchronized List<Receipt> open(int node) {
+        return lineage.open().stream()
+                .filter(receipt -> receipt.source().node() == node)
+                .toList();
+    }
+
+    /** Stops following deliveries whose events are done. One whose FlowFiles provenance has made up would stay for ever. */
+    public synchronized void forget(List<Receipt> done) {
+        lineage.forget(done, Fate.SETTLED, "");
+    }
+
+    /** The name on the canvas, or empty. */
+    public String nameOf(String component) {
+        Provenance source = sources.peek();
+        return source == null || component.isEmpty() ? "" : source.nameOf(component);
+    }
+
+    /** Where reading has to begin after a restart, to find all that is in the flow now. */
+    public synchronized Start nextStart() {
+        long next = reader == null ? 0 : reader.next();
+        long finished =
+                findings.values().stream().mapToLong(Dated::eventId).min().orElse(next);
+        return new Start(Math.min(next, Math.min(lineage.firstEventId(), finished)), trustedSince);
+    }
+
+    private synchronized boolean read(Provenance source, long maxId) {
+        long readAt = clock.millis();
+        boolean caughtUp = Objects.requireNonNull(reader).readUpTo(source, maxId);
+        if (caughtUp) {
+            interpreter.settle(readAt);
+        }
+        return caughtUp;
+    }
+}

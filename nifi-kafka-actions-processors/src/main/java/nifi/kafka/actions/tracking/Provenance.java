@@ -1,0 +1,15 @@
+package nifi.kafka.actions.tracking;
+
+import java.util.List;
+
+/** One NiFi's provenance repository. */
+public interface Provenance {
+    /** The highest id of an event that has been written, or -1. Lower ones may still be on their way. */
+    long maxId();
+
+    /** Events from that id on, with gaps where some are not written yet or are gone. None if reading fails. */
+    List<Step> read(long firstId, int maxEvents);
+
+    /** The name that the canvas shows for a component. */
+    String nameOf(String component);
+}

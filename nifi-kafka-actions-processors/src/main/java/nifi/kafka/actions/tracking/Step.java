@@ -1,0 +1,51 @@
+package nifi.kafka.actions.tracking;
+
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
+import nifi.kafka.actions.ledger.Receipt;
+
+/**
+ * One provenance event, in the words of the lineage.
+ *
+ * @param time epoch milliseconds
+ * @param component its id
+ * @param how for an end, the words between "A FlowFile" and the component's name
+ * @param receipts those on the FlowFile, read only when they are asked for
+ */
+public record Step(
+        long id,
+        long time,
+        Kind kind,
+        UUID flowFile,
+        List<UUID> parents,
+        List<UUID> children,
+        String component,
+        String how,
+        Supplier<List<Receipt>> receipts) {
+    /** What happened. */
+    public enum Kind {
+        /** ConsumeEvents made it. */
+        RECEIVED,
+        /** Made with no parent. */
+        CREATED,
+        /** A clone, split or merge. */
+        DESCENDED,
+        /** The same at an output port. A Stateless group reports that before the events that made the parent. */
+        DESCENDED_AT_PORT,
+        SEEN,
+        REMOVED,
+        ORIGINAL_DROPPED,
+        RESPONSE_DROPPED,
+        /** Any other end on the flow's own paths, or leaving the node. */
+        WRONG_END,
+        /** Its queue was emptied, or it expired. */
+        LOST,
+        /** CommitOffsets passed it on, and has not committed all its events. */
+        PASSED,
+        /** Its events were sent for again. */
+        RETRIED,
+        /** Its events were committed or parked. */
+        SETTLED
+    }
+}

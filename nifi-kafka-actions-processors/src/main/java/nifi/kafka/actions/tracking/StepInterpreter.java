@@ -1,0 +1,155 @@
+package nifi.kafka.actions.tracking;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.SequencedSet;
+import java.util.UUID;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.lineage.Fate;
+import nifi.kafka.actions.lineage.Lineage;
+
+/** Applies provenance events to the lineage. Those of other flows cost a look-up each. */
+final class StepInterpreter {
+    /** Longer than the events of one session commit take to appear. */
+    private static final long SETTLING_MILLIS = 2_000;
+
+    private static final int REMEMBERED = 100_000;
+
+    private record Passage(UUID flowFile, long at) {}
+
+    private final Lineage<Receipt> lineage;
+    private final Map<Receipt.Source, Receipt.Source> sources = new HashMap<>();
+    /** FlowFiles that left one of our processors, and their descendants. Their receipts bind them to nothing. */
+    private final SequencedSet<UUID> released = new LinkedHashSet<>();
+
+    private final SequencedMap<UUID, Step> earlyClones = new LinkedHashMap<>();
+    /** Arrivals that only provenance told of. They wait for the rest of their commit, which in a Stateless group is the whole run. */
+    private final Deque<Passage> passages = new ArrayDeque<>();
+
+    StepInterpreter(Lineage<Receipt> lineage) {
+        this.lineage = lineage;
+    }
+
+    void apply(Step step, long now) {
+        UUID id = step.flowFile();
+        switch (step.kind()) {
+            case RECEIVED ->
+                step.receipts().get().stream()
+                        .filter(receipt -> !receipt.source().doneOnRead())
+                        .forEach(receipt -> lineage.begin(id, shared(receipt), step.component(), step.id()));
+            case DESCENDED, DESCENDED_AT_PORT -> descend(step);
+            default -> {
+                if (adoptIfStray(step, id)) {
+                    follow(step, now);
+                } else if (step.kind() != Step.Kind.SEEN && step.kind() != Step.Kind.CREATED) {
+                    released.remove(id);
+                }
+            }
+        }
+        applyEarlyClone(id);
+    }
+
+    /** Call it after all events that were written by that time have been applied. */
+    void settle(long readAt) {
+        lineage.giveUpOnChildren(readAt - SETTLING_MILLIS);
+        while (!passages.isEmpty() && passages.getFirst().at() <= readAt - SETTLING_MILLIS) {
+            lineage.passed(passages.removeFirst().flowFile());
+        }
+        if (lineage.isEmpty()) {
+            sources.clear();
+            released.clear();
+            earlyClones.clear();
+        }
+    }
+
+    private void follow(Step step, long now) {
+        UUID id = step.flowFile();
+        if (released.contains(id)) {
+            return;
+        }
+        switch (step.kind()) {
+            case REMOVED -> lineage.removed(id, step.component(), step.how(), false, now);
+            case ORIGINAL_DROPPED -> lineage.removed(id, step.component(), step.how(), true, now);
+            case RESPONSE_DROPPED -> lineage.responseDropped(id, step.component(), step.how(), now);
+            case WRONG_END -> lineage.ended(id, Fate.WRONG_END, step.component(), step.how());
+            case LOST -> lineage.ended(id, Fate.LOST, step.component(), step.how());
+            case RETRIED -> {
+                lineage.ended(id, Fate.RETRIED, step.component(), "");
+                release(id);
+            }
+            // Its deliveries are closed, unless it was committed without the lineage.
+            case SETTLED -> {
+                if (lineage.hasArrived(id)) {
+                    lineage.passed(id);
+                } else {
+                    lineage.ended(id, Fate.SETTLED, step.component(), "");
+                    release(id);
+                }
+            }
+            case PASSED -> {
+                if (lineage.hasArrived(id)) {
+                    lineage.passed(id);
+                } else {
+                    passages.addLast(new Passage(id, now));
+                }
+                release(id);
+            }
+            default -> lineage.seen(id, step.component());
+        }
+    }
+
+    private void descend(Step step) {
+        if (step.kind() == Step.Kind.DESCENDED && step.parents().equals(List.of(step.flowFile()))) {
+            adoptIfStray(step, step.flowFile());
+        }
+        List<UUID> parents = step.parents().stream()
+                .filter(parent -> lineage.knows(parent) && !released.contains(parent))
+                .toList();
+        if (!parents.isEmpty() && step.kind() == Step.Kind.DESCENDED_AT_PORT) {
+            step.children().forEach(child -> lineage.addSibling(parents.getFirst(), child, step.component()));
+        } else if (!parents.isEmpty()) {
+            lineage.descend(parents, step.children(), step.component());
+            step.children().forEach(this::applyEarlyClone);
+        } else if (step.parents().stream().anyMatch(released::contains)) {
+            step.children().forEach(this::release);
+        } else if (step.kind() == Step.Kind.DESCENDED_AT_PORT) {
+            earlyClones.put(step.flowFile(), step);
+            if (earlyClones.size() > REMEMBERED) {
+                earlyClones.pollFirstEntry();
+            }
+        }
+    }
+
+    private void applyEarlyClone(UUID parent) {
+        Step clone = earlyClones.isEmpty() || !lineage.knows(parent) ? null : earlyClones.remove(parent);
+        if (clone != null) {
+            clone.children().forEach(child -> lineage.addSibling(parent, child, clone.component()));
+        }
+    }
+
+    /** A FlowFile that provenance does not connect to a delivery belongs to it by its receipt. Says whether it is known now. */
+    private boolean adoptIfStray(Step step, UUID id) {
+        if (!lineage.knows(id) && !lineage.open().isEmpty() && !released.contains(id)) {
+            lineage.adopt(id, step.receipts().get(), step.component(), step.kind() == Step.Kind.CREATED);
+        }
+        return lineage.knows(id);
+    }
+
+    /** Receipts of one partition share their source, which is most of their memory. */
+    private Receipt shared(Receipt receipt) {
+        return receipt.from(sources.computeIfAbsent(receipt.source(), source -> source));
+    }
+
+    private void release(UUID id) {
+        released.add(id);
+        if (released.size() > REMEMBERED) {
+            released.removeFirst();
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package nifi.kafka.actions.member;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.tracking.Provenance;
+import nifi.kafka.actions.tracking.Step;
+
+/** A provenance repository whose events can appear late or never, and whose end a crash can cut off. */
+final class SimulatedProvenance implements Provenance {
+    private record Stored(Step step, long visibleAt) {}
+
+    private final List<Stored> events = new ArrayList<>();
+    private final SimulatedNode.Time time;
+    /** The wait of the next event, if it is not 0. */
+    long delay;
+
+    SimulatedProvenance(SimulatedNode.Time time) {
+        this.time = time;
+    }
+
+    void write(Step.Kind kind, UUID flowFile, String component, List<Receipt> receipts) {
+        write(kind, flowFile, List.of(), List.of(), component, receipts);
+    }
+
+    void write(
+            Step.Kind kind,
+            UUID flowFile,
+            List<UUID> parents,
+            List<UUID> children,
+            String component,
+            List<Receipt> receipts) {
+        events.add(new Stored(
+                new Step(
+                        events.size(),
+                        time.now,
+                        kind,
+                        flowFile,
+                        parents,
+                        children,
+                        component,
+                        "ended at",
+                        () -> receipts),
+                time.now + delay));
+        delay = 0;
+    }
+
+    /** The ids of the lost events are given out again. */
+    void loseLast(int count) {
+        events.subList(Math.max(0, events.size() - count), events.size()).clear();
+    }
+
+    @Override
+    public long maxId() {
+        return events.size() - 1;
+    }
+
+    @Override
+    public List<Step> read(long firstId, int maxEvents) {
+        return events.subList((int) Math.min(firstId, events.size()), events.size()).stream()
+                .filter(event -> event.visibleAt() <= time.now)
+                .limit(maxEvents)
+                .map(Stored::step)
+                .toList();
+    }
+
+    @Override
+    public String nameOf(String component) {
+        return component;
+    }
+}
