@@ -194,8 +194,11 @@ public final class RequestHandler {
         }
         for (Delivery delivery : deliveries) {
             delivery.failures = Math.max(delivery.failures, receipt.attempt().failures() + (request.failed() ? 1 : 0));
-            delivery.isolated = true;
-            if (!partition.spent.contains(delivery, receipt.attempt().number())) {
+            boolean isFirstToAsk =
+                    !partition.spent.contains(delivery, receipt.attempt().number());
+            // A batch that has been read again already goes out as it is.
+            delivery.isolated |= isFirstToAsk || delivery.state == Delivery.State.WAITING;
+            if (isFirstToAsk) {
                 watchdog.heardOf(delivery, receipt.attempt().number(), true);
                 partition.resend(delivery, request.delay().toMillis(), each -> {
                     partition.spent.spend(each, receipt);

@@ -2,7 +2,6 @@ package nifi.kafka.actions.processors;
 
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import nifi.kafka.actions.api.Outcome;
@@ -50,7 +49,7 @@ final class Arrivals {
         }
         List<UUID> ids = Ancestry.idsOf(flowFiles);
         List<@Nullable Descent<Receipt>> descents = LineageTracker.SHARED.arrive(ids);
-        Map<Descent<Receipt>, List<? extends Request>> shared = new IdentityHashMap<>();
+        IdentityHashMap<Descent<Receipt>, List<? extends Request>> shared = new IdentityHashMap<>();
         for (int i = 0; i < flowFiles.size(); i++) {
             Descent<Receipt> descent = descents.get(i);
             long piece = ids.get(i).getLeastSignificantBits() | 1;

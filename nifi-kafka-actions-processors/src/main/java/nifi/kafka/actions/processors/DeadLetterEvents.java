@@ -134,7 +134,7 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
             session.rollback();
             return;
         }
-        Map<List<Receipt>, List<Request.Resend>> isolations = new IdentityHashMap<>();
+        IdentityHashMap<List<Receipt>, List<Request.Resend>> isolations = new IdentityHashMap<>();
         for (int i = 0; i < flowFiles.size(); i++) {
             FlowFile flowFile = flowFiles.get(i);
             try {

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -130,8 +129,8 @@ public class RetryEvents extends SessionProcessor {
             session.rollback();
             return;
         }
-        Map<List<Receipt>, Integer> mostFailures = new IdentityHashMap<>();
-        Map<List<Receipt>, List<Request.Resend>> retries = new IdentityHashMap<>();
+        IdentityHashMap<List<Receipt>, Integer> mostFailures = new IdentityHashMap<>();
+        IdentityHashMap<List<Receipt>, List<Request.Resend>> retries = new IdentityHashMap<>();
         for (int i = 0; i < flowFiles.size(); i++) {
             FlowFile flowFile = flowFiles.get(i);
             try {

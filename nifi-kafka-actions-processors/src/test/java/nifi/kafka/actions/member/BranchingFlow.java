@@ -87,16 +87,21 @@ final class BranchingFlow {
         queue.clear();
     }
 
-    /** Does what the task's thread and the relay do, and one step with any FlowFile. */
-    void work(boolean stormy) {
+    /** Does what the task's thread and the relay do. */
+    private void relay() {
         LineageTracker tracker = node.tracker;
+        tracker.readAhead();
+        for (Finding finding : tracker.findings(node.id)) {
+            node.submit(finding.toRequest(name -> name))
+                    .thenAccept(outcome ->
+                            tracker.told(outcome.status() == Outcome.Status.UNDECIDED ? List.of() : List.of(finding)));
+        }
+    }
+
+    /** One step with any FlowFile. */
+    void work(boolean stormy) {
         if (random.nextInt(4) == 0) {
-            tracker.readAhead();
-            for (Finding finding : tracker.findings(node.id)) {
-                node.submit(finding.toRequest(name -> name))
-                        .thenAccept(outcome -> tracker.told(
-                                outcome.status() == Outcome.Status.UNDECIDED ? List.of() : List.of(finding)));
-            }
+            relay();
         }
         if (queue.isEmpty()) {
             return;

@@ -1,5 +1,6 @@
 package nifi.kafka.actions.member;
 
+import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.time.Duration;
@@ -35,15 +36,28 @@ class SimulationTest {
         Long only = Long.getLong("simulation.seed");
         LongStream seeds =
                 only == null ? LongStream.range(0, Long.getLong("simulation.seeds", 400)) : LongStream.of(only);
-        seeds.forEach(seed -> {
-            World world = new World(new Random(seed));
-            try {
-                world.run();
-            } catch (AssertionError | RuntimeException failure) {
-                throw new AssertionError(
-                        "Seed " + seed + " fails at " + world.time.now + " ms with " + world.subscription, failure);
-            }
-        });
+        List<AssertionError> failures = seeds.parallel()
+                .mapToObj(SimulationTest::failureOf)
+                .flatMap(Optional::stream)
+                .toList();
+
+        assertAll(failures.stream().limit(10).map(failure -> () -> {
+            throw failure;
+        }));
+    }
+
+    private static Optional<AssertionError> failureOf(long seed) {
+        World world = new World(new Random(seed));
+        try {
+            world.run();
+            return Optional.empty();
+        } catch (AssertionError | RuntimeException failure) {
+            String flows = world.flows.isEmpty() ? "straight" : "branching";
+            return Optional.of(new AssertionError(
+                    "Seed " + seed + " fails at " + world.time.now + " ms: " + failure + ", with " + flows
+                            + " flows and " + world.subscription,
+                    failure));
+        }
     }
 
     private static final class World {

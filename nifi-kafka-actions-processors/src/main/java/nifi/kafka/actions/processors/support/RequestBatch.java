@@ -44,14 +44,14 @@ public final class RequestBatch {
     public List<Answer> submit(KafkaSession session, BooleanSupplier keepWaiting) {
         List<Request> requests = new ArrayList<>();
         // The pieces of a merged FlowFile share their list, which is asked once.
-        Map<List<? extends Request>, Integer> firstIndex = new IdentityHashMap<>();
+        IdentityHashMap<List<? extends Request>, Integer> firstIndex = new IdentityHashMap<>();
         for (Question question : questions) {
             if (firstIndex.putIfAbsent(question.requests(), requests.size()) == null) {
                 requests.addAll(question.requests());
             }
         }
         List<Outcome> outcomes = session.submit(requests, keepWaiting);
-        Map<List<? extends Request>, Outcome> worst = new IdentityHashMap<>();
+        IdentityHashMap<List<? extends Request>, Outcome> worst = new IdentityHashMap<>();
         firstIndex.forEach((asked, first) ->
                 worst.put(asked, worstOf(asked, outcomes.subList(first, first + asked.size()))));
         List<Answer> answers = new ArrayList<>(known);

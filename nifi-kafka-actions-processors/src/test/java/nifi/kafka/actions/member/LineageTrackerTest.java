@@ -1,0 +1,110 @@
+package nifi.kafka.actions.member;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import java.util.UUID;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.lineage.Fate;
+import nifi.kafka.actions.tracking.Finding;
+import nifi.kafka.actions.tracking.LineageTracker;
+import nifi.kafka.actions.tracking.Step;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The tracker on a repository with late and missing events. */
+class LineageTrackerTest {
+    private static final UUID ORIGINAL = new UUID(0, 1);
+    private static final UUID CLONE = new UUID(0, 2);
+    private static final Receipt RECEIPT = new Receipt(
+            1,
+            new Receipt.Source("group", "events", 0, "id", 1, 1, false),
+            Range.of(0),
+            0,
+            1,
+            1,
+            Receipt.Attempt.FIRST,
+            Receipt.State.FRESH);
+
+    private final SimulatedNode.Time time = new SimulatedNode.Time();
+    private final SimulatedProvenance provenance = new SimulatedProvenance(time);
+    private final LineageTracker tracker = new LineageTracker(time, () -> time.now += 100);
+
+    @BeforeEach
+    void receive() {
+        tracker.attach(provenance, new LineageTracker.Start(0, 0), () -> {});
+        provenance.write(Step.Kind.RECEIVED, ORIGINAL, "consume", List.of(RECEIPT));
+    }
+
+    @Test
+    void anEventThatIsLateIsWaitedFor() {
+        cloneAfter(3_000);
+
+        assertFalse(tracker.catchUp(1_000));
+        assertTrue(tracker.catchUp(3_000));
+
+        assertFalse(tracker.arrive(List.of(ORIGINAL)).getFirst().complete());
+        assertTrue(tracker.arrive(List.of(CLONE)).getFirst().complete());
+    }
+
+    @Test
+    void anEventThatNeverAppearsGivesUpAllThatIsOpen() {
+        cloneAfter(Integer.MAX_VALUE);
+
+        assertTrue(tracker.catchUp(10_000));
+
+        assertNull(tracker.arrive(List.of(ORIGINAL)).getFirst());
+        assertEquals(
+                List.of(Fate.LOST),
+                tracker.findings(1).stream().map(Finding::fate).toList());
+    }
+
+    @Test
+    void aCloneAtAnOutputPortCountsAlthoughItIsReportedBeforeItsParentIsMade() {
+        UUID child = new UUID(0, 3);
+        provenance.write(Step.Kind.DESCENDED_AT_PORT, child, List.of(child), List.of(CLONE), "port", List.of());
+        provenance.write(Step.Kind.DESCENDED, ORIGINAL, List.of(ORIGINAL), List.of(child), "split", List.of());
+        provenance.write(Step.Kind.ORIGINAL_DROPPED, ORIGINAL, "split", List.of());
+        tracker.catchUp(0);
+
+        assertFalse(tracker.arrive(List.of(child)).getFirst().complete());
+        assertTrue(tracker.arrive(List.of(CLONE)).getFirst().complete());
+    }
+
+    @Test
+    void whatHappensAfterCommitOffsetsIsOfNoInterest() {
+        cloneAfter(0);
+        tracker.catchUp(0);
+        tracker.arrive(List.of(CLONE));
+        provenance.write(Step.Kind.PASSED, CLONE, "commit", List.of());
+        provenance.write(Step.Kind.WRONG_END, CLONE, "log", List.of(RECEIPT));
+        tracker.catchUp(0);
+
+        assertTrue(tracker.arrive(List.of(ORIGINAL)).getFirst().complete());
+    }
+
+    @Test
+    void provenanceIsNotReadOnceNothingIsOpenAndIsReadAgainForTheNextDelivery() {
+        provenance.write(Step.Kind.SETTLED, ORIGINAL, "commit", List.of());
+        time.now += 10_000;
+        assertFalse(tracker.readAhead());
+        // A reader would stop at this one.
+        cloneAfter(Integer.MAX_VALUE);
+        assertFalse(tracker.readAhead());
+
+        tracker.emit();
+        provenance.write(Step.Kind.RECEIVED, CLONE, "consume", List.of(RECEIPT));
+
+        assertTrue(tracker.readAhead());
+        assertTrue(tracker.arrive(List.of(CLONE)).getFirst().complete());
+    }
+
+    private void cloneAfter(long millis) {
+        provenance.delay = millis;
+        provenance.write(Step.Kind.DESCENDED, ORIGINAL, List.of(ORIGINAL), List.of(CLONE), "consume", List.of());
+        provenance.write(Step.Kind.SEEN, new UUID(1, 1), "another flow", List.of());
+    }
+}
