@@ -21,7 +21,7 @@ final class Branch<D> {
     final @Nullable D delivery;
 
     /** The earliest event that began one of its deliveries. */
-    final long firstEventId;
+    long firstEventId;
 
     final List<Branch<D>> parents;
     /** Its FlowFiles that have not arrived, and the merges of them that are still open. */

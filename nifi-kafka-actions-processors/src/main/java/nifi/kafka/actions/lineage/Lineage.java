@@ -120,9 +120,11 @@ public final class Lineage<D> {
     }
 
     /** A clone that may be reported out of turn.  It is no proof that the FlowFile was replaced. */
-    public void addSibling(UUID id, UUID clone, String component) {
-        live(id).ifPresent(flowFile ->
-                flowFiles.computeIfAbsent(clone, unknown -> new Descendant<>(clone, flowFile.branch, component)));
+    public void addSibling(UUID id, UUID clone, String component, long eventId) {
+        live(id).ifPresent(flowFile -> {
+            flowFiles.computeIfAbsent(clone, unknown -> new Descendant<>(clone, flowFile.branch, component));
+            flowFile.branch.firstEventId = Math.min(flowFile.branch.firstEventId, eventId);
+        });
     }
 
     public void seen(UUID id, String component) {

@@ -39,7 +39,8 @@ final class Arrivals {
     static boolean isStateless(ProcessSession session) {
         AtomicBoolean committed = new AtomicBoolean();
         session.commitAsync(() -> committed.set(true));
-        return !committed.get();
+        // After a script in the group has committed synchronously, the callback comes at once there too.
+        return !committed.get() || session.getClass().getSimpleName().contains("Stateless");
     }
 
     /** Says whether it could: not while provenance is behind, or the task is stopped. */

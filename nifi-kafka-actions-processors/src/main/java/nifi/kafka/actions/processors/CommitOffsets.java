@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
@@ -148,10 +149,15 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
             "Wait For All Parts follows FlowFiles through NiFi's provenance, and commits nothing without it. "
                     + FlowView.ADD_THE_TASK;
 
+    private static final int MAX_TRIES = 7;
+
     /** A lasting problem is told again when its bulletin is about to leave the canvas. */
     private static final long REPEAT_MILLIS = 300_000;
 
     private final Map<String, Long> warnedAt = new ConcurrentHashMap<>();
+    /** How often in a row the lineage has not caught up. */
+    private final AtomicInteger behind = new AtomicInteger();
+
     private volatile @Nullable Boolean stateless;
 
     @Override
@@ -228,8 +234,13 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
             new Arrivals(answers).leaveToProvenance(flowFiles);
         } else if (!new Arrivals(answers).ask(flowFiles)) {
             session.transfer(flowFiles);
+            if (behind.incrementAndGet() > MAX_TRIES) {
+                warn(
+                        "NiFi's provenance is being written faster than it can be read, or a long history is being read. FlowFiles wait in the queue, and nothing is lost.");
+            }
             return false;
         }
+        behind.set(0);
         List<RequestBatch.Answer> answered = answers.submit(kafka(context), this::isScheduled);
         route(session, answered, upTo, context.isAutoTerminated(SUCCESS));
         return answered.size() == MAX_FLOWFILES

@@ -55,7 +55,7 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
             return;
         }
         StateManager state = context.getStateManager();
-        Provenance provenance = new NiFiProvenance(context.getEventAccess(), getLogger());
+        Provenance provenance = new NiFiProvenance(context, getLogger());
         try {
             LineageTracker.Start start = startAfter(state.getState(Scope.LOCAL).get(STATE_KEY), provenance.maxId());
             // From here on, a crash must not pass for a clean shutdown.

@@ -22,7 +22,10 @@ import org.apache.nifi.controller.status.ProcessGroupStatus;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.provenance.ProvenanceEventRecord;
 import org.apache.nifi.provenance.ProvenanceEventType;
+import org.apache.nifi.reporting.Bulletin;
+import org.apache.nifi.reporting.BulletinRepository;
 import org.apache.nifi.reporting.EventAccess;
+import org.apache.nifi.reporting.ReportingContext;
 import org.jspecify.annotations.Nullable;
 
 /** NiFi's provenance, in the words of the lineage. The details of an end are no API, so an unknown one is a wrong end. */
@@ -32,15 +35,18 @@ final class NiFiProvenance implements Provenance {
     private static final long NAMES_MILLIS = 10_000;
 
     private final EventAccess events;
+    private final BulletinRepository bulletins;
     private final ComponentLog log;
     /** One string for each component, however many FlowFiles it has seen. */
     private final Map<String, String> components = new ConcurrentHashMap<>();
 
-    private Map<String, String> names = Map.of();
+    private final Map<String, String> names = new HashMap<>();
+    private long lastFailure = -1;
     private long namedAt = -NAMES_MILLIS;
 
-    NiFiProvenance(EventAccess events, ComponentLog log) {
-        this.events = events;
+    NiFiProvenance(ReportingContext context, ComponentLog log) {
+        events = context.getEventAccess();
+        bulletins = context.getBulletinRepository();
         this.log = log;
     }
 
@@ -62,15 +68,28 @@ final class NiFiProvenance implements Provenance {
         }
     }
 
+    /** NiFi commits a session although its provenance could not be written, and says so only in a bulletin. */
+    @Override
+    public boolean failedToWrite() {
+        long before = lastFailure;
+        for (Bulletin bulletin : bulletins.findBulletinsForController()) {
+            if ("Provenance Repository".equals(bulletin.getCategory()) && "ERROR".equals(bulletin.getLevel())) {
+                lastFailure = Math.max(lastFailure, bulletin.getId());
+            }
+        }
+        return lastFailure > before;
+    }
+
     @Override
     public synchronized String nameOf(String component) {
-        if (Clock.SYSTEM.millis() - namedAt >= NAMES_MILLIS || !names.containsKey(component)) {
-            Map<String, String> found = new HashMap<>(Map.of(component, "component " + component));
-            collectNames(events.getControllerStatus(), found);
-            names = found;
+        if (Clock.SYSTEM.millis() - namedAt >= NAMES_MILLIS) {
+            names.clear();
             namedAt = Clock.SYSTEM.millis();
         }
-        return names.getOrDefault(component, "");
+        if (!names.containsKey(component)) {
+            collectNames(events.getControllerStatus(), names);
+        }
+        return names.computeIfAbsent(component, unknown -> "component " + unknown);
     }
 
     private static void collectNames(ProcessGroupStatus group, Map<String, String> names) {

@@ -33,14 +33,29 @@ final class LineageRelay implements AutoCloseable {
     }
 
     void start() {
-        var relaying =
-                thread.scheduleWithFixedDelay(this::relay, INTERVAL_MILLIS, INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
-        var sweeping = thread.scheduleWithFixedDelay(this::sweep, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+        every(INTERVAL_MILLIS, this::relay);
+        every(SWEEP_MILLIS, this::sweep);
     }
 
     @Override
     public void close() {
         thread.shutdownNow();
+    }
+
+    private void every(long millis, Runnable work) {
+        var unused = thread.scheduleWithFixedDelay(
+                () -> {
+                    try {
+                        work.run();
+                    } catch (RuntimeException failure) {
+                        // An exception would end the schedule. The findings stay, and are taken again.
+                        System.getLogger(LineageRelay.class.getName())
+                                .log(System.Logger.Level.WARNING, "Cannot relay the lineage's findings", failure);
+                    }
+                },
+                millis,
+                millis,
+                TimeUnit.MILLISECONDS);
     }
 
     private void relay() {

@@ -94,7 +94,7 @@ public final class LineageTracker {
                             interpreter.apply(step, clock.millis());
                         }
                     },
-                    () -> lineage.forget(lineage.open(), Fate.LOST, ""));
+                    this::loseTrack);
         }
         sources.add(source);
         savers.put(source, saveAsClean);
@@ -181,7 +181,14 @@ public final class LineageTracker {
         Set<Descent<Receipt>> taken = Collections.newSetFromMap(new IdentityHashMap<>());
         for (Descent<Receipt> descent : descents) {
             if (descent != null && descent.complete() && taken.add(descent)) {
-                descent.deliveries().forEach(findings::remove);
+                // One CommitOffsets cannot acknowledge the deliveries of two services, so those are left to the relays.
+                if (descent.deliveries().stream()
+                                .mapToInt(it -> it.source().node())
+                                .distinct()
+                                .count()
+                        == 1) {
+                    descent.deliveries().forEach(findings::remove);
+                }
             }
         }
         return descents;
@@ -246,9 +253,18 @@ public final class LineageTracker {
         return new Start(Math.min(next, Math.min(lineage.firstEventId(), finished)), trustedSince);
     }
 
+    /** Events are missing, so nothing that has begun so far may finish, now or after a restart. */
+    private void loseTrack() {
+        lineage.forget(lineage.open(), Fate.LOST, "");
+        trustedSince = Math.max(trustedSince, interpreter.lastTime() + 1);
+    }
+
     private synchronized boolean read(Provenance source, long maxId) {
         long readAt = clock.millis();
         boolean caughtUp = Objects.requireNonNull(reader).readUpTo(source, maxId);
+        if (caughtUp && source.failedToWrite()) {
+            loseTrack();
+        }
         if (caughtUp) {
             interpreter.settle(readAt);
         }

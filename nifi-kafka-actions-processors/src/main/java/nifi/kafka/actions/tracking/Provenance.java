@@ -10,6 +10,9 @@ public interface Provenance {
     /** Events from that id on, with gaps where some are not written yet or are gone. None if reading fails. */
     List<Step> read(long firstId, int maxEvents);
 
+    /** Whether NiFi has failed to write events since the last call. That leaves no gap in the ids, until a write succeeds. */
+    boolean failedToWrite();
+
     /** The name that the canvas shows for a component. */
     String nameOf(String component);
 }

@@ -19,6 +19,9 @@ final class StepInterpreter {
     /** Longer than the events of one session commit take to appear. */
     private static final long SETTLING_MILLIS = 2_000;
 
+    /** Longer than a Stateless group takes to write the provenance of one run. */
+    private static final long EARLY_CLONE_MILLIS = 600_000;
+
     private static final int REMEMBERED = 100_000;
 
     private record Passage(UUID flowFile, long at) {}
@@ -32,11 +35,14 @@ final class StepInterpreter {
     /** Arrivals that only provenance told of. They wait for the rest of their commit, which in a Stateless group is the whole run. */
     private final Deque<Passage> passages = new ArrayDeque<>();
 
+    private long lastTime;
+
     StepInterpreter(Lineage<Receipt> lineage) {
         this.lineage = lineage;
     }
 
     void apply(Step step, long now) {
+        lastTime = Math.max(lastTime, step.time());
         UUID id = step.flowFile();
         switch (step.kind()) {
             case RECEIVED ->
@@ -55,16 +61,24 @@ final class StepInterpreter {
         applyEarlyClone(id);
     }
 
+    /** The time of the newest event so far, in epoch milliseconds. */
+    long lastTime() {
+        return lastTime;
+    }
+
     /** Call it after all events that were written by that time have been applied. */
     void settle(long readAt) {
         lineage.giveUpOnChildren(readAt - SETTLING_MILLIS);
         while (!passages.isEmpty() && passages.getFirst().at() <= readAt - SETTLING_MILLIS) {
             lineage.passed(passages.removeFirst().flowFile());
         }
+        // The events of a run follow its clones within moments, but a read may fall in between.
+        while (!earlyClones.isEmpty() && earlyClones.firstEntry().getValue().time() < lastTime - EARLY_CLONE_MILLIS) {
+            earlyClones.pollFirstEntry();
+        }
         if (lineage.isEmpty()) {
             sources.clear();
             released.clear();
-            earlyClones.clear();
         }
     }
 
@@ -112,7 +126,8 @@ final class StepInterpreter {
                 .filter(parent -> lineage.knows(parent) && !released.contains(parent))
                 .toList();
         if (!parents.isEmpty() && step.kind() == Step.Kind.DESCENDED_AT_PORT) {
-            step.children().forEach(child -> lineage.addSibling(parents.getFirst(), child, step.component()));
+            step.children()
+                    .forEach(child -> lineage.addSibling(parents.getFirst(), child, step.component(), step.id()));
         } else if (!parents.isEmpty()) {
             lineage.descend(parents, step.children(), step.component());
             step.children().forEach(this::applyEarlyClone);
@@ -129,7 +144,7 @@ final class StepInterpreter {
     private void applyEarlyClone(UUID parent) {
         Step clone = earlyClones.isEmpty() || !lineage.knows(parent) ? null : earlyClones.remove(parent);
         if (clone != null) {
-            clone.children().forEach(child -> lineage.addSibling(parent, child, clone.component()));
+            clone.children().forEach(child -> lineage.addSibling(parent, child, clone.component(), clone.id()));
         }
     }
 

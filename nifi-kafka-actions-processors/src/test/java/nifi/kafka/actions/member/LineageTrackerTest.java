@@ -2,6 +2,7 @@ package nifi.kafka.actions.member;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
@@ -72,6 +73,32 @@ class LineageTrackerTest {
 
         assertFalse(tracker.arrive(List.of(child)).getFirst().complete());
         assertTrue(tracker.arrive(List.of(CLONE)).getFirst().complete());
+    }
+
+    @Test
+    void aCloneAtAnOutputPortThatPrecedesTheWholeRunOutlastsAReadAndARestart() {
+        provenance.write(Step.Kind.SETTLED, ORIGINAL, "commit", List.of());
+        UUID inRun = new UUID(0, 3);
+        provenance.write(Step.Kind.DESCENDED_AT_PORT, inRun, List.of(inRun), List.of(CLONE), "port", List.of());
+        tracker.catchUp(0);
+        provenance.write(Step.Kind.RECEIVED, inRun, "consume", List.of(RECEIPT));
+        tracker.catchUp(0);
+
+        LineageTracker restarted = new LineageTracker(time, () -> {});
+        restarted.attach(provenance, tracker.nextStart(), () -> {});
+        restarted.catchUp(0);
+
+        assertFalse(tracker.arrive(List.of(inRun)).getFirst().complete());
+        assertFalse(restarted.arrive(List.of(inRun)).getFirst().complete());
+    }
+
+    @Test
+    void aFailedWriteGivesUpAllThatIsOpenAlthoughItLeavesNoGap() {
+        provenance.failed = true;
+
+        assertTrue(tracker.catchUp(0));
+
+        assertNull(tracker.arrive(List.of(ORIGINAL)).getFirst());
     }
 
     @Test

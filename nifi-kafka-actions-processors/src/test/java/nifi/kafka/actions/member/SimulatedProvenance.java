@@ -16,6 +16,8 @@ final class SimulatedProvenance implements Provenance {
     /** The wait of the next event, if it is not 0. */
     long delay;
 
+    boolean failed;
+
     SimulatedProvenance(SimulatedNode.Time time) {
         this.time = time;
     }
@@ -63,6 +65,13 @@ final class SimulatedProvenance implements Provenance {
                 .limit(maxEvents)
                 .map(Stored::step)
                 .toList();
+    }
+
+    @Override
+    public boolean failedToWrite() {
+        boolean result = failed;
+        failed = false;
+        return result;
     }
 
     @Override
