@@ -192,13 +192,14 @@ final class BranchingFlow {
         CompletableFuture.allOf(answers.toArray(CompletableFuture[]::new))
                 .thenRun(() -> pass(
                         flowFile,
+                        requests,
                         answers.stream()
                                 .map(it -> it.join().status())
                                 .max(Comparator.naturalOrder())
                                 .orElseThrow()));
     }
 
-    private void pass(FlowFile flowFile, Outcome.Status status) {
+    private void pass(FlowFile flowFile, List<Request> requests, Outcome.Status status) {
         if (status == Outcome.Status.UNDECIDED) {
             queue.add(flowFile);
             return;
@@ -210,7 +211,8 @@ final class BranchingFlow {
                 "commit",
                 List.of());
         if (status == Outcome.Status.DONE) {
-            flowFile.receipts().forEach(referee::reportedAsRecorded);
+            // A merge may also hold FlowFiles of unknown descent. Those come again.
+            requests.stream().map(Request::receipt).forEach(referee::reportedAsRecorded);
         }
     }
 

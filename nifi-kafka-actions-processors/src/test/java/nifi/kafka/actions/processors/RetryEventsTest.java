@@ -93,7 +93,7 @@ class RetryEventsTest extends BrokerTest {
     @Test
     void aFlowFileWithoutAReceiptFails() {
         assertContains(
-                "Keep All Unique Attributes",
+                "names no event",
                 only(retry(List.of(new MockFlowFile(1))), RetryEvents.FAILURE).getAttribute("kafka.error"));
     }
 
