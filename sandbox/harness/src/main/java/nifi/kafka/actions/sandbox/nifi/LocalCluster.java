@@ -38,7 +38,7 @@ public final class LocalCluster implements AutoCloseable {
                 cluster.nodes.add(settings.apply(cluster.nodeBuilder()).build());
             }
             cluster.restart();
-            cluster.node(0).enlargeThreadPool();
+            cluster.node(0).prepare();
             return cluster;
         } catch (RuntimeException failure) {
             cluster.close();

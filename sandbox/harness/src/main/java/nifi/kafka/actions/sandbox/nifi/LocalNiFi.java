@@ -13,9 +13,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import nifi.kafka.actions.sandbox.flow.FlowDefinition;
+import nifi.kafka.actions.sandbox.flow.Types;
 import nifi.kafka.actions.sandbox.host.ChildJvm;
 import nifi.kafka.actions.sandbox.host.Loopback;
 import nifi.kafka.actions.sandbox.rest.LiveGroup;
+import nifi.kafka.actions.sandbox.rest.LiveReportingTask;
 import nifi.kafka.actions.sandbox.rest.NiFiApi;
 import nifi.kafka.actions.sandbox.rest.NiFiException;
 import org.jspecify.annotations.Nullable;
@@ -31,11 +33,13 @@ public final class LocalNiFi implements AutoCloseable {
     private final NiFiHome home;
     private final NiFiApi api;
     private final List<String> jvmOptions = new ArrayList<>();
+    private final boolean withLineageTask;
     private @Nullable ChildJvm process;
 
     private LocalNiFi(Builder builder) {
         home = new NiFiHome(port, builder.properties, builder.confFiles);
         api = new NiFiApi("http://" + Loopback.HOST + ":" + port);
+        withLineageTask = builder.withLineageTask;
         if (builder.quickStart) {
             jvmOptions.addAll(ChildJvm.QUICK_START);
         }
@@ -67,6 +71,15 @@ public final class LocalNiFi implements AutoCloseable {
     /** Uploads a flow into a new process group. Nothing in it runs yet. */
     public LiveGroup upload(FlowDefinition flow) {
         return LiveGroup.upload(api, flow);
+    }
+
+    /** Adds a KafkaLineageReportingTask and starts it. */
+    public LiveReportingTask addLineageTask() {
+        return LiveReportingTask.create(api, Types.LINEAGE_TASK).start();
+    }
+
+    public List<LiveReportingTask> lineageTasks() {
+        return LiveReportingTask.all(api, Types.LINEAGE_TASK);
     }
 
     /** Starts NiFi, or starts it again with the flow and the ports it had, and waits until it answers. */
@@ -181,7 +194,15 @@ public final class LocalNiFi implements AutoCloseable {
         return port;
     }
 
-    void enlargeThreadPool() {
+    /** Makes the settings that belong to a whole NiFi, or to a whole cluster. */
+    void prepare() {
+        enlargeThreadPool();
+        if (withLineageTask) {
+            addLineageTask();
+        }
+    }
+
+    private void enlargeThreadPool() {
         api.put(
                 "/controller/config",
                 Map.of(
@@ -202,6 +223,7 @@ public final class LocalNiFi implements AutoCloseable {
         private final List<String> jvmOptions = new ArrayList<>();
         private String heap = "1g";
         private boolean quickStart = true;
+        private boolean withLineageTask = true;
 
         private Builder() {}
 
@@ -234,16 +256,22 @@ public final class LocalNiFi implements AutoCloseable {
             return this;
         }
 
-        /** Assembles the home and leaves NiFi stopped. */
+        /** Leaves out the KafkaLineageReportingTask, as in a NiFi that has only just got the NAR. */
+        public Builder withoutLineageTask() {
+            withLineageTask = false;
+            return this;
+        }
+
+        /** Assembles the home and leaves NiFi stopped, with an empty flow and no lineage task. */
         public LocalNiFi build() {
             return new LocalNiFi(this);
         }
 
-        /** Assembles and starts NiFi, with a thread pool that flows of many concurrent tasks do not exhaust. */
+        /** Assembles and starts NiFi, with the lineage task and a thread pool that many tasks do not exhaust. */
         public LocalNiFi start() {
             LocalNiFi nifi = build();
             nifi.start();
-            nifi.enlargeThreadPool();
+            nifi.prepare();
             return nifi;
         }
     }

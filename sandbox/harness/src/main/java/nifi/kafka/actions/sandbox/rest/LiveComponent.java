@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.awaitility.core.ConditionTimeoutException;
 
-/** What a processor and a controller service on the canvas have in common. */
-public abstract sealed class LiveComponent permits LiveProcessor, LiveService {
+/** What a processor, a controller service and a reporting task have in common. */
+public abstract sealed class LiveComponent permits LiveProcessor, LiveReportingTask, LiveService {
     // NiFi validates in the background every five seconds, so "invalid" may be stale for that long.
     private static final Duration VALIDATION_PATIENCE = Duration.ofSeconds(15);
 
