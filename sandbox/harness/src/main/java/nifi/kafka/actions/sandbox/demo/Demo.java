@@ -22,31 +22,34 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.awaitility.core.ConditionTimeoutException;
 
 /**
- * Sends transactions through {@code flows/debit-cards.json}, destroys NiFi halfway, and reconciles the table with the
- * topic. It exits 0 only if nothing is lost.
+ * Sends transactions through {@code flows/debit-cards.json}, destroys NiFi halfway, and reconciles the table and the
+ * archive with the topic. It exits 0 only if nothing is lost.
  */
 public final class Demo {
     private static final String TOPIC = "card-transactions";
     private static final String GROUP = "card-processing";
     private static final String QUERY = "Query the table";
+    private static final String LIST = "List the archive";
     private static final int PARTITIONS = 3;
     private static final int TRANSACTIONS = 6_000;
 
     /** Keeps the servers up until Enter is pressed. */
     private static final String STAY = "--stay";
 
-    /** Deletes a row before the reconciliation, to show that a loss is found. */
+    /** Deletes a row and a file before the reconciliation, to show that a loss is found. */
     private static final String LOSE_ONE = "--lose-one";
 
     private final LocalKafka kafka = LocalKafka.shared();
     private final KafkaProbe probe = kafka.probe();
     private final LocalNiFi nifi = LocalNiFi.shared();
     private final Bank bank;
+    private final Archive archive;
     private final LiveGroup flow;
     private final int sent;
 
-    private Demo(Bank bank) {
+    private Demo(Bank bank, Archive archive) {
         this.bank = bank;
+        this.archive = archive;
         probe.createTopic(TOPIC, PARTITIONS, Map.of());
         sent = probe.send(Transactions.first(TRANSACTIONS, TOPIC)).size();
         System.out.printf(
@@ -63,6 +66,8 @@ public final class Demo {
                         GROUP,
                         "Database URL",
                         bank.url(),
+                        "Archive",
+                        archive.path(),
                         "Reconcile Every",
                         "3 sec",
                         "Sink Delay",
@@ -78,8 +83,9 @@ public final class Demo {
         }
         System.out.println("Starting Kafka, NiFi and a database on this machine.");
         boolean nothingLost;
-        try (Bank bank = new Bank()) {
-            Demo demo = new Demo(bank);
+        try (Bank bank = new Bank();
+                Archive archive = new Archive()) {
+            Demo demo = new Demo(bank, archive);
             nothingLost = demo.run(options.contains(LOSE_ONE));
             if (options.contains(STAY)) {
                 System.out.printf("%nLook around at %s and press Enter to stop.%n", demo.flow.canvasUrl());
@@ -95,7 +101,7 @@ public final class Demo {
 
     private boolean run(boolean loseOne) throws IOException {
         try {
-            flow.startExcept(QUERY);
+            flow.startExcept(QUERY, LIST);
             follow("half of the transactions", () -> bank.stored() >= sent / 2);
 
             int inFlight = flow.queued();
@@ -110,9 +116,15 @@ public final class Demo {
             follow("the last commit", () -> probe.lag(GROUP, TOPIC) == 0);
 
             if (loseOne) {
-                System.out.printf("%nDeleted the row of event %s, as asked.%n", bank.loseOne());
+                System.out.printf(
+                        "%nDeleted the row of event %s and the file of event %s, as asked.%n",
+                        bank.loseOne(), archive.loseOne());
             }
-            return printVerdict(reconcile());
+            System.out.printf("%nReconciling both sinks and the dead letters with the topic.%n");
+            boolean tableWhole = printVerdict("table", bank.stored(), reconcile(QUERY, "Reconcile the table"));
+            figure("repeated", bank.repeated(), "were written again after the crash, onto their own row");
+            boolean archiveWhole = printVerdict("archive", archive.stored(), reconcile(LIST, "Reconcile the archive"));
+            return tableWhole && archiveWhole;
         } catch (ConditionTimeoutException stuck) {
             System.out.printf(
                     "%n%s%nNiFi's logs are in %s%n%s%n", stuck.getMessage(), nifi.directory(), flow.describe());
@@ -121,7 +133,7 @@ public final class Demo {
     }
 
     private void follow(String what, BooleanSupplier reached) {
-        System.out.printf("%n%10s %10s %10s%n", "stored", "parked", "offset");
+        System.out.printf("%n%10s %10s %10s %10s%n", "table", "archive", "parked", "offset");
         AtomicReference<String> last = new AtomicReference<>("");
         NiFiApi.await(what)
                 .atMost(Duration.ofMinutes(2))
@@ -130,7 +142,8 @@ public final class Demo {
                     boolean done = reached.getAsBoolean();
                     // The offset comes first, so that it can never seem ahead of the work.
                     long offset = sent - probe.lag(GROUP, TOPIC);
-                    String line = "%,10d %,10d %,10d".formatted(bank.stored(), deadLetters(), offset);
+                    String line =
+                            "%,10d %,10d %,10d %,10d".formatted(bank.stored(), archive.stored(), deadLetters(), offset);
                     if (!line.equals(last.getAndSet(line))) {
                         System.out.println(line);
                     }
@@ -150,42 +163,39 @@ public final class Demo {
     }
 
     /** The first report whose window takes in the whole topic. */
-    private JsonNode reconcile() throws IOException {
-        System.out.printf("%nReconciling the table and the dead letters with the topic.%n");
-        flow.processor(QUERY).start();
+    private JsonNode reconcile(String sinkReader, String reconciler) throws IOException {
+        flow.processor(sinkReader).start();
         Optional<LiveQueue.QueuedFlowFile> report = NiFiApi.await("a complete report")
                 .pollInterval(Duration.ofMillis(500))
                 .until(
                         () -> Stream.of("mismatch", "balanced")
-                                .flatMap(result -> flow.queue("Reconcile", result).flowFiles().stream())
+                                .flatMap(result -> flow.queue(reconciler, result).flowFiles().stream())
                                 .filter(it ->
                                         it.attribute("kafka.reconcile.complete").equals("true"))
                                 .findFirst(),
                         Optional::isPresent);
-        flow.processor(QUERY).stop();
+        flow.processor(sinkReader).stop();
         return new ObjectMapper().readTree(report.orElseThrow().content());
     }
 
-    private boolean printVerdict(JsonNode report) {
+    private boolean printVerdict(String sink, long found, JsonNode report) {
         long stored = report.at("/totals/processed").asLong();
         long parked = report.at("/totals/deadLettered").asLong();
         long lost = sent - stored - parked;
-        System.out.println();
+        System.out.printf(
+                "%nThe %s, says ReconcileEvents: %s%n",
+                sink, report.path("result").asText());
         figure("sent", sent, "acknowledged by Kafka");
-        figure("stored", stored, "have a row in the table");
+        figure("stored", stored, "are in the " + sink);
         figure("parked", parked, "are in the dead-letter topic");
-        figure("repeated", bank.repeated(), "were written again after the crash, onto their own row");
         figure("lost", lost, "are in neither place");
-        System.out.printf("%nReconcileEvents says: %s%n", report.path("result").asText());
         for (JsonNode partition : report.path("partitions")) {
             partition.path("offsets").properties().stream()
                     .filter(loss -> !loss.getValue().isEmpty())
                     .forEach(loss -> System.out.printf(
                             "  partition %s, %s: %s%n", partition.path("partition"), loss.getKey(), loss.getValue()));
         }
-        return lost == 0
-                && bank.stored() == stored
-                && report.path("result").asText().equals("balanced");
+        return lost == 0 && found == stored && report.path("result").asText().equals("balanced");
     }
 
     private static void figure(String name, long count, String meaning) {

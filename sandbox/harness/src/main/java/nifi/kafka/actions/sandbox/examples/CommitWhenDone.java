@@ -44,6 +44,12 @@ final class CommitWhenDone {
         commit.to(flow.funnel().at(816, 736), "failure").named("not committed");
         park.to(flow.funnel().at(816, 504), "failure").named("not parked");
 
+        flow.label(
+                "First, once for this NiFi: add a KafkaLineageReportingTask and start it.\nIt is in the top right menu, under Controller Settings > Reporting Tasks.\nCommit is invalid until that task runs.",
+                -400,
+                -120,
+                752,
+                88);
         explain(
                 flow,
                 0,
@@ -55,11 +61,11 @@ final class CommitWhenDone {
         explain(
                 flow,
                 464,
-                "3. Work\n\nPut your own flow here. Events may finish in any\norder. One may come twice after a crash, so\nwrite by kafka.event.id or by a key of your own.");
+                "3. Work\n\nPut your own flow here. End every path in a commit,\na retry or a dead letter. An event may come twice,\nso write by kafka.event.id or by a key of your own.");
         explain(
                 flow,
                 696,
-                "4. Commit\n\nThe event is done. The offset moves up to the\noldest event that is not, and never past it.");
+                "4. Commit\n\nAn event is done when all its FlowFiles are here.\nThe offset moves up to the oldest event that is\nnot, and never past it.");
         flow.label(
                 "A FlowFile in these two queues needs a look:\nthe bulletin says what to change. Its event\nstays open, so it is not lost.",
                 896,

@@ -7,8 +7,6 @@ import nifi.kafka.actions.sandbox.flow.Types;
 
 /** Flows in which a FlowFile is less, or more, than one delivery. */
 final class PartRecipes {
-    private static final String KEEP_RECEIPTS = "Keep All Unique Attributes";
-
     private static final String SCHEMA = """
             {"type": "record", "name": "payment", "fields": [
               {"name": "id", "type": "long"},
@@ -105,7 +103,7 @@ final class PartRecipes {
                         1,
                         "Split",
                         Types.standard(type),
-                        "The event is done when all its fragments reach\nCommit. The original finishes only an event\nthat has no fragments.")
+                        "The event is done when all its fragments reach\nCommit. The original goes there too, because\nan event may have no fragments.")
                 .set(property, value);
         Processor send = recipe.httpSink(
                         "If one fragment fails, the whole event comes\nagain. The Idempotency-Key header names\nthe event and the fragment.")
@@ -124,8 +122,7 @@ final class PartRecipes {
                         2,
                         "Merge",
                         Types.standard(type),
-                        "Attribute Strategy is " + KEEP_RECEIPTS + ",\nso the merged FlowFile has every receipt.")
-                .set("Attribute Strategy", KEEP_RECEIPTS)
+                        "The merged FlowFile stands for all the events\nin it, whichever attributes it keeps.")
                 .set(minimum, size)
                 .set(maximum, size)
                 .terminate("original");

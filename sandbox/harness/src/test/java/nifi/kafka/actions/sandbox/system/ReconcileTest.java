@@ -30,35 +30,42 @@ class ReconcileTest extends SystemTest {
                             group,
                             "Database URL",
                             database.url(),
+                            "Archive",
+                            scratch.toString(),
                             "Reconcile Every",
                             "300 millis",
                             "Sink Delay",
                             "3 sec"));
             probe.produce(topic, "{not JSON");
-            flow.startExcept("Query the table");
+            flow.startExcept("Query the table", "List the archive");
             awaitNoLag(topic);
             flow.processor("Query the table").start();
 
             probe.produce(
                     topic,
                     IntStream.range(0, 500).mapToObj(ReconcileTest::transaction).toList());
-            await().until(() -> flow.processor("Reconcile").provenance().stream().anyMatch(event -> "501".equals(event.attributes().get("kafka.reconcile.source"))));
-            assertEquals(0, flow.queue("Reconcile", "mismatch").size());
+            await().until(() -> flow.processor("Reconcile the table").provenance().stream()
+                    .anyMatch(event -> "501".equals(event.attributes().get("kafka.reconcile.source"))));
+            assertEquals(0, flow.queue("Reconcile the table", "mismatch").size());
 
             // Two events with one transaction id leave one row, so the first of them is not in the table.
             flow.processor("Query the table").stop();
             probe.produce(topic, transaction(500), transaction(500));
             awaitNoLag(topic);
             flow.processor("Query the table").start();
-            await().until(() -> flow.queue("Reconcile", "mismatch").size() > 0);
+            await().until(() -> flow.queue("Reconcile the table", "mismatch").size() > 0);
+            flow.processor("List the archive").start();
+            await().until(() -> flow.processor("Reconcile the archive").provenance().stream()
+                    .anyMatch(event -> "502".equals(event.attributes().get("kafka.reconcile.processed"))));
             flow.stop();
 
             LiveQueue.QueuedFlowFile report =
-                    flow.queue("Reconcile", "mismatch").flowFiles().getFirst();
+                    flow.queue("Reconcile the table", "mismatch").flowFiles().getFirst();
             assertEquals("501", report.attribute("kafka.reconcile.processed"));
             assertEquals("1", report.attribute("kafka.reconcile.dead.lettered"));
             assertEquals("1", report.attribute("kafka.reconcile.missing"));
-            assertEquals(0, flow.queue("Reconcile", "failure").size());
+            assertEquals(0, flow.queue("Reconcile the table", "failure").size());
+            assertEquals(0, flow.queue("Reconcile the archive", "mismatch").size());
         }
     }
 
