@@ -33,6 +33,11 @@ public final class Connection extends Part {
         return this;
     }
 
+    public Connection expiring(String age) {
+        json.put("flowFileExpiration", age);
+        return this;
+    }
+
     public Connection roundRobin() {
         json.put("loadBalanceStrategy", "ROUND_ROBIN");
         return this;

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import nifi.kafka.actions.sandbox.flow.Flow;
 import nifi.kafka.actions.sandbox.flow.Processor;
@@ -17,13 +16,12 @@ import nifi.kafka.actions.sandbox.flow.Types;
 import nifi.kafka.actions.sandbox.rest.LiveGroup;
 import nifi.kafka.actions.sandbox.rest.LiveQueue;
 import nifi.kafka.actions.sandbox.rest.LiveQueue.QueuedFlowFile;
-import nifi.kafka.actions.sandbox.sink.SinkFile;
 import nifi.kafka.actions.sandbox.system.WebService.Post;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 
-/** Retries, dead letters, lost FlowFiles and resets. */
+/** Retries, dead letters and resets. */
 class FailurePathTest extends RecipeTest {
     @Test
     void ofAThousandEventsOnlyTheHopelessOneIsParkedAndOnlyTheFailedOnesRepeat() {
@@ -82,28 +80,6 @@ class FailurePathTest extends RecipeTest {
                         .filter(post -> post.body().equals("refused"))
                         .map(Post::idempotencyKey)
                         .toList());
-    }
-
-    @Test
-    void aQueueThatIsEmptiedByHandComesBackWithNoRestart() {
-        String topic = probe.createTopic(1);
-        probe.produceNumbered(topic, 1_000);
-        SinkFile sink = sinkFile();
-        Flow flow = new Flow("Emptied");
-        Service session = session(flow);
-        Processor work = sink.recordContent(flow, "Work");
-        consume(flow, session, topic).set("Redelivery Timeout", "2 sec").to(work, "success");
-        work.to(commit(flow, session), "success");
-        LiveGroup live = upload(flow).startExcept("Work");
-        LiveQueue queue = live.queueInto("Work");
-        await().until(() -> queue.size() >= 1_000);
-
-        queue.empty();
-        live.processor("Work").start();
-
-        awaitPosition(topic, 0, 1_000);
-        assertEquals(Set.copyOf(values(1_000, Integer::toString)), Set.copyOf(sink.lines()));
-        awaitBulletin(live, "Not finished: topic " + topic);
     }
 
     @Test

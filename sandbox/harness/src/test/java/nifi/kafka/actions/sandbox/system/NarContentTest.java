@@ -77,7 +77,8 @@ class NarContentTest {
                 Types.RETRY_EVENTS,
                 Types.DEAD_LETTER_EVENTS,
                 Types.MANAGE_OFFSETS,
-                Types.RECONCILE_EVENTS)) {
+                Types.RECONCILE_EVENTS,
+                Types.LINEAGE_TASK)) {
             assertTrue(manifest.contains("<name>" + type + "</name>"), type);
             assertFalse(
                     read("META-INF/docs/additional-details/" + type + "/additionalDetails.md")

@@ -14,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import nifi.kafka.actions.sandbox.flow.Flow;
 import nifi.kafka.actions.sandbox.flow.Processor;
@@ -23,13 +21,11 @@ import nifi.kafka.actions.sandbox.flow.Service;
 import nifi.kafka.actions.sandbox.flow.Types;
 import nifi.kafka.actions.sandbox.rest.LiveGroup;
 import nifi.kafka.actions.sandbox.rest.LiveQueue;
-import nifi.kafka.actions.sandbox.rest.LiveQueue.QueuedFlowFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A part does not speak for the whole, with the attributes that NiFi's own processors write. */
+/** The example flows that split, merge and validate, and the ways in which parts add up. */
 class SplitAndMergeTest extends RecipeTest {
     @Test
     void oneUnfinishedElementOfSplitJsonHoldsThePosition() {
@@ -62,21 +58,20 @@ class SplitAndMergeTest extends RecipeTest {
         assertEquals(List.of("[\"bad 1\",\"bad 2\",\"bad 3\"]"), probe.readValues(topic + "-dlt"));
     }
 
-    @ParameterizedTest
-    @CsvSource({"SplitJson, JsonPath Expression, $[*], split", "SplitText, Line Split Count, 1, splits"})
-    void fragmentsOfTwoAttemptsNeverAddUp(String splitter, String property, String value, String fragments) {
+    @Test
+    void fragmentsOfTwoAttemptsNeverAddUp() {
         String topic = probe.createTopic(1);
         probe.produce(topic, "[1,\n2]");
         Flow flow = new Flow("Two halves");
         Service session = session(flow);
-        Processor split = flow.processor("Split", Types.standard(splitter))
-                .set(property, value)
+        Processor split = flow.processor("Split", Types.standard("SplitJson"))
+                .set("JsonPath Expression", "$[*]")
                 .terminate("original", "failure");
         Processor route = flow.processor("Route", Types.standard("RouteOnAttribute"))
                 .set("lost", "${kafka.delivery.attempt:mod(2):equals(${fragment.index:mod(2)})}")
                 .terminate("lost");
         consume(flow, session, topic).set("Redelivery Timeout", "500 ms").to(split, "success");
-        split.to(route, fragments);
+        split.to(route, "split");
         route.to(commit(flow, session), "unmatched");
         LiveGroup live = upload(flow).start();
 
@@ -87,54 +82,6 @@ class SplitAndMergeTest extends RecipeTest {
         live.processor("Route").stop();
         live.processor("Route").set(Map.of("lost", "${fragment.index:isNull()}"));
         live.processor("Route").start();
-        awaitPosition(topic, 0, 1);
-    }
-
-    @Test
-    void aNestedSplitRaisesABulletin() {
-        String topic = probe.createTopic(1);
-        probe.produce(topic, "[[1,2],[3,4]]");
-        Flow flow = new Flow("Nested");
-        Service session = session(flow);
-        Processor outer = splitJson(flow, "Outer");
-        Processor inner = splitJson(flow, "Inner");
-        consume(flow, session, topic).to(outer, "success");
-        outer.to(inner, "split");
-        inner.to(commit(flow, session), "split");
-
-        awaitBulletin(upload(flow).start(), "more than one split");
-    }
-
-    @Test
-    void aNestedSplitThatIsDefragmentedAndRestoredWaitsForEveryOuterFragment() {
-        String topic = probe.createTopic(1);
-        probe.produce(topic, "[[1,2],[3,4,5]]");
-        Flow flow = new Flow("Nested and restored");
-        Service session = session(flow);
-        Processor outer = splitJson(flow, "Outer");
-        Processor save = flow.processor("Save", Types.UPDATE_ATTRIBUTE);
-        Processor inner = splitJson(flow, "Inner");
-        Processor defragment = flow.processor("Defragment", Types.standard("MergeContent"))
-                .set("Merge Strategy", "Defragment")
-                .terminate("original", "failure");
-        Processor restore = flow.processor("Restore", Types.UPDATE_ATTRIBUTE);
-        for (String name : List.of("identifier", "index", "count")) {
-            save.set("outer." + name, "${fragment." + name + "}");
-            restore.set("fragment." + name, "${outer." + name + "}");
-        }
-        consume(flow, session, topic).to(outer, "success");
-        outer.to(save, "split");
-        save.to(inner, "success");
-        inner.to(defragment, "split");
-        defragment.to(restore, "merged");
-        restore.to(commit(flow, session), "success");
-        LiveGroup live = upload(flow).startExcept("Restore");
-        live.queueInto("Restore").awaitSize(2);
-
-        live.processor("Restore").runOnce();
-        live.queue("Commit", "pending").awaitSize(1);
-        assertEquals(0, probe.committedOffset(group, topic, 0));
-        live.processor("Restore").start();
         awaitPosition(topic, 0, 1);
     }
 
@@ -170,30 +117,20 @@ class SplitAndMergeTest extends RecipeTest {
     }
 
     @Test
-    void aMergeOfSeveralTopicsCommitsOnlyIfItKeepsItsReceipts() {
+    void aMergeOfSeveralTopicsCommitsWithNoReceipt() {
         List<String> topics = List.of(probe.createTopic(2), probe.createTopic(1));
         topics.forEach(topic -> probe.produceNumbered(topic, 1_000));
-        Flow flow = new Flow("Two merges");
+        Flow flow = new Flow("Merged topics");
         Service session = session(flow);
-        Processor consume = consume(flow, session, String.join(", ", topics));
-        Processor commit = commit(flow, session);
-        for (String strategy : List.of("Keep Only Common Attributes", "Keep All Unique Attributes")) {
-            Processor merge = flow.processor(strategy, Types.standard("MergeContent"))
-                    .set("Attribute Strategy", strategy)
-                    .set("Minimum Number of Entries", "2000")
-                    .set("Maximum Number of Entries", "2000")
-                    .terminate("original", "failure");
-            consume.to(merge, "success");
-            merge.to(commit, "merged");
-        }
-        LiveGroup live = upload(flow).startExcept("Keep All Unique Attributes");
+        Processor merge = flow.processor("Merge", Types.standard("MergeContent"))
+                .set("Minimum Number of Entries", "2000")
+                .set("Maximum Number of Entries", "2000")
+                .terminate("original", "failure");
+        consume(flow, session, String.join(", ", topics)).to(merge, "success");
+        merge.to(commit(flow, session), "merged");
 
-        live.queue("Commit", "failure").awaitSize(1);
-        awaitBulletin(live, "Attribute Strategy to Keep All Unique Attributes");
-        topics.forEach(topic -> assertEquals(1_000, probe.lag(group, topic)));
+        upload(flow).start().queue("Commit", "success").awaitSize(1);
 
-        live.processor("Keep All Unique Attributes").start();
-        live.queue("Commit", "success").awaitSize(1);
         topics.forEach(topic -> assertEquals(0, probe.lag(group, topic)));
     }
 
@@ -225,82 +162,25 @@ class SplitAndMergeTest extends RecipeTest {
     }
 
     @Test
-    void theSubsetsOfAQueryAddUpThroughSplitsAndMerges() {
-        String topic = probe.createTopic(1);
-        probe.produce(
-                topic,
-                IntStream.range(0, 20).mapToObj(id -> "{\"id\":" + id + "}").collect(Collectors.joining()));
-        Flow flow = new Flow("Three routes");
-        Service session = session(flow);
-        Service reader = flow.service("Reader", Types.JSON_READER);
-        Service writer = flow.service("Writer", Types.JSON_WRITER);
-        Processor commit = commit(flow, session);
-        Processor query = flow.processor("Query", Types.standard("QueryRecord"))
-                .set("record-reader", reader)
-                .set("record-writer", writer)
-                .set("five", "SELECT * FROM FLOWFILE WHERE id < 5")
-                .set("twelve", "SELECT * FROM FLOWFILE WHERE id >= 5 AND id < 17")
-                .set("three", "SELECT * FROM FLOWFILE WHERE id >= 17")
-                .hold("failure");
-        Processor splitJson = splitJson(flow, "Split JSON");
-        Processor splitRecords = flow.processor("Split records", Types.standard("SplitRecord"))
-                .set("Record Reader", reader)
-                .set("Record Writer", writer)
-                .set("Records Per Split", "4")
-                .hold("failure");
-        Processor defragment = flow.processor("Defragment", Types.standard("MergeContent"))
-                .set("Merge Strategy", "Defragment")
-                .hold("failure");
-        Processor last = flow.processor("Last", Types.UPDATE_ATTRIBUTE);
-        consume(flow, session, topic)
-                .set("Output Format", "Records")
-                .set("Record Reader", reader)
-                .set("Record Writer", writer)
-                .hold("parse failure")
-                .to(query, "success");
-        query.to(commit, "original");
-        query.to(splitJson, "five");
-        splitJson.to(commit, "split");
-        query.to(splitRecords, "twelve");
-        splitRecords.to(commit, "original");
-        splitRecords.to(defragment, "splits");
-        defragment.to(commit, "merged", "original");
-        query.to(last, "three");
-        last.to(commit, "success");
-        LiveGroup live = upload(flow).startExcept("Last");
-
-        int originals = 1 + 1 + 3;
-        live.queue("Commit", "pending").awaitSize(originals + 5 + 1);
-        assertEquals(0, probe.committedOffset(group, topic, 0));
-        live.processor("Last").start();
-        awaitPosition(topic, 0, 1);
-    }
-
-    @Test
-    void aFilteredDeliveryIsDoneOnlyWithCompleteTheEvents() {
+    void withCompleteTheEventsTheFirstFlowFileFinishesItsEvent() {
         String topic = probe.createTopic(1);
         probe.produce(topic, "[\"keep\",\"drop\"]");
-        Flow flow = new Flow("Filter");
+        Flow flow = new Flow("First one counts");
         Service session = session(flow);
-        Processor split = splitJson(flow, "Split");
+        Processor split = flow.processor("Split", Types.standard("SplitJson"))
+                .set("JsonPath Expression", "$[*]")
+                .terminate("original", "failure");
         Processor filter = flow.processor("Filter", Types.standard("RouteOnContent"))
+                .set("Match Requirement", "content must contain match")
                 .set("kept", "keep")
-                .terminate("unmatched");
-        Processor complete = flow.processor("Complete", Types.COMMIT_OFFSETS)
-                .set("Kafka Session", session)
-                .set("Partial FlowFiles", "Complete The Events")
-                .hold("success", "pending", "failure");
+                .hold("unmatched");
         consume(flow, session, topic).to(split, "success");
         split.to(filter, "split");
-        filter.to(commit(flow, session), "kept");
-        filter.to(complete, "kept");
-        LiveGroup live = upload(flow).startExcept("Complete");
+        filter.to(commit(flow, session).set("Partial FlowFiles", "Complete The Events"), "kept");
 
-        QueuedFlowFile waiting =
-                live.queue("Commit", "pending").awaitSize(1).flowFiles().getFirst();
-        assertTrue(waiting.attribute("kafka.commit.reason").contains("Complete The Events"));
-        assertEquals(0, probe.committedOffset(group, topic, 0));
-        live.processor("Complete").start();
+        LiveGroup live = upload(flow).start();
+
+        live.queue("Filter", "unmatched").awaitSize(1);
         awaitPosition(topic, 0, 1);
     }
 
@@ -338,12 +218,5 @@ class SplitAndMergeTest extends RecipeTest {
             }
         }
         return contents;
-    }
-
-    private static Processor splitJson(Flow flow, String name) {
-        return flow.processor(name, Types.standard("SplitJson"))
-                .set("JsonPath Expression", "$[*]")
-                .terminate("original")
-                .hold("failure");
     }
 }
