@@ -1,0 +1,80 @@
+package nifi.kafka.actions.member;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.tracking.LineageTracker;
+import nifi.kafka.actions.tracking.Step;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
+/** A new member takes over the deliveries that the lineage shows in the flow. */
+class EarlierRunTest {
+    private static final TopicPartition PARTITION = new TopicPartition(FakeKafka.TOPIC, 0);
+
+    private final SimulatedNode.Time time = new SimulatedNode.Time();
+    private final FakeKafka kafka = new FakeKafka(new Random(1), 1);
+    private final SimulatedProvenance provenance = new SimulatedProvenance(time);
+    private final SimulatedNode node = new SimulatedNode(
+            1,
+            kafka,
+            time,
+            new SimulatedNode.Memory(),
+            new Subscription(
+                    "group",
+                    new Topics.Named(Set.of(FakeKafka.TOPIC)),
+                    Subscription.StartingPosition.EARLIEST,
+                    Subscription.CommitStrategy.MANUAL,
+                    Subscription.Ordering.NONE,
+                    true,
+                    100,
+                    100,
+                    Duration.ofMinutes(5),
+                    false));
+
+    @Test
+    void newBatchesGoAroundTheEventsThatAreStillInTheFlow() {
+        IntStream.range(0, 9).forEach(i -> kafka.append(PARTITION, "key"));
+        node.tracker.attach(provenance, new LineageTracker.Start(0, 0), () -> {});
+        node.start();
+        Receipt alive = emitted(3).get(1);
+        provenance.write(Step.Kind.RECEIVED, new UUID(0, 1), "consume", List.of(alive));
+        node.crash();
+        node.start();
+
+        List<Receipt> again = emitted(100);
+
+        assertEquals(
+                List.of(new Range(0, 3), new Range(6, 9)),
+                again.stream().map(Receipt::range).toList());
+        again.forEach(receipt -> node.submit(new Request.Acknowledge(receipt, true)));
+        assertEquals(List.of(), emitted(100));
+        assertEquals(3, kafka.commits.get(PARTITION).offset());
+        node.submit(new Request.Acknowledge(alive, true));
+        assertEquals(List.of(), emitted(100));
+        assertEquals(9, kafka.commits.get(PARTITION).offset());
+    }
+
+    private List<Receipt> emitted(int eventsPerFlowFile) {
+        List<Receipt> receipts = new ArrayList<>();
+        for (int pass = 0; pass < 50; pass++) {
+            time.now += 100;
+            node.finishBackgroundWork();
+            node.trigger()
+                    .ifPresent(batch ->
+                            SimulatedNode.emit(batch, eventsPerFlowFile).forEach(sent -> receipts.add(sent.receipt())));
+        }
+        return receipts;
+    }
+}
