@@ -25,6 +25,9 @@ final class Descendant<D> {
     /** Its parents, until it has moved on from the component that made it. */
     List<Descendant<D>> parents = List.of();
 
+    /** Its clones that were reported out of turn. They descend from whatever it turns out to. */
+    List<Descendant<D>> siblings = List.of();
+
     Descendant(UUID id, Branch<D> branch, String component) {
         this.id = id;
         this.branch = branch;

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,10 +120,13 @@ public final class Lineage<D> {
         }
     }
 
-    /** A clone that may be reported out of turn.  It is no proof that the FlowFile was replaced. */
+    /** A clone that may be reported out of turn. It is no proof that the FlowFile was replaced. */
     public void addSibling(UUID id, UUID clone, String component, long eventId) {
         live(id).ifPresent(flowFile -> {
-            flowFiles.computeIfAbsent(clone, unknown -> new Descendant<>(clone, flowFile.branch, component));
+            Descendant<D> sibling =
+                    flowFiles.computeIfAbsent(clone, unknown -> new Descendant<>(clone, flowFile.branch, component));
+            flowFile.siblings = Stream.concat(flowFile.siblings.stream(), Stream.of(sibling))
+                    .toList();
             flowFile.branch.firstEventId = Math.min(flowFile.branch.firstEventId, eventId);
         });
     }
@@ -315,6 +319,9 @@ public final class Lineage<D> {
         Branch<D> before = flowFile.branch;
         flowFile.branch = branch;
         branch.awaited++;
+        flowFile.siblings.stream()
+                .filter(it -> it.state == Descendant.State.LIVE && it.branch == before)
+                .forEach(it -> move(it, branch));
         release(before);
     }
 

@@ -70,6 +70,11 @@ final class NiFiProvenance implements Provenance {
 
     /** NiFi commits a session although its provenance could not be written, and says so only in a bulletin. */
     @Override
+    public long now() {
+        return System.currentTimeMillis();
+    }
+
+    @Override
     public boolean failedToWrite() {
         long before = lastFailure;
         for (Bulletin bulletin : bulletins.findBulletinsForController()) {

@@ -247,23 +247,24 @@ public final class LineageTracker {
 
     /** Where reading has to begin after a restart, to find all that is in the flow now. */
     public synchronized Start nextStart() {
-        long next = reader == null ? 0 : reader.next();
+        long read = reader == null ? 0 : reader.next();
+        long next = idleAfter < 0 ? Math.min(read, interpreter.firstRecentClone()) : read;
         long finished =
                 findings.values().stream().mapToLong(Dated::eventId).min().orElse(next);
         return new Start(Math.min(next, Math.min(lineage.firstEventId(), finished)), trustedSince);
     }
 
-    /** Events are missing, so nothing that has begun so far may finish, now or after a restart. */
-    private void loseTrack() {
+    /** Events are missing, so nothing that has begun so far, read or not, may finish, now or after a restart. */
+    private void loseTrack(Provenance source) {
         lineage.forget(lineage.open(), Fate.LOST, "");
-        trustedSince = Math.max(trustedSince, interpreter.lastTime() + 1);
+        trustedSince = Math.max(trustedSince, source.now() + 1);
     }
 
     private synchronized boolean read(Provenance source, long maxId) {
         long readAt = clock.millis();
         boolean caughtUp = Objects.requireNonNull(reader).readUpTo(source, maxId);
         if (caughtUp && source.failedToWrite()) {
-            loseTrack();
+            loseTrack(source);
         }
         if (caughtUp) {
             interpreter.settle(readAt);

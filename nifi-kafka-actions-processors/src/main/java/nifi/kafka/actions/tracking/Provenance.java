@@ -13,6 +13,9 @@ public interface Provenance {
     /** Whether NiFi has failed to write events since the last call. That leaves no gap in the ids, until a write succeeds. */
     boolean failedToWrite();
 
+    /** The time that an event made now would bear, in epoch milliseconds. */
+    long now();
+
     /** The name that the canvas shows for a component. */
     String nameOf(String component);
 }

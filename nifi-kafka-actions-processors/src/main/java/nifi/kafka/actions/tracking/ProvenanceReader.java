@@ -15,14 +15,14 @@ final class ProvenanceReader {
 
     private final Clock clock;
     private final Consumer<Step> onStep;
-    private final Runnable onLoss;
+    private final Consumer<Provenance> onLoss;
     private long next;
     private long gapAt = -1;
     private long gapSince;
     /** Before the first event, a gap only means that older ones have aged off. */
     private boolean begun;
 
-    ProvenanceReader(long firstId, Clock clock, Consumer<Step> onStep, Runnable onLoss) {
+    ProvenanceReader(long firstId, Clock clock, Consumer<Step> onStep, Consumer<Provenance> onLoss) {
         next = firstId;
         this.clock = clock;
         this.onStep = onStep;
@@ -56,7 +56,7 @@ final class ProvenanceReader {
             }
             long before = next;
             for (Step step : steps) {
-                if (step.id() > next && !givesUpOnGap(step.id())) {
+                if (step.id() > next && !givesUpOnGap(provenance, step.id())) {
                     break;
                 }
                 if (step.id() == next) {
@@ -68,22 +68,24 @@ final class ProvenanceReader {
             if (next > wanted + (sawEnd ? 0 : BATCH)) {
                 return true;
             }
-            if (next == before && !(steps.isEmpty() && givesUpOnGap(wanted + 1))) {
+            if (next == before && !(steps.isEmpty() && givesUpOnGap(provenance, wanted + 1))) {
                 return false;
             }
         } while (clock.millis() < deadline);
         return false;
     }
 
-    private boolean givesUpOnGap(long end) {
+    private boolean givesUpOnGap(Provenance provenance, long end) {
         if (gapAt != next) {
             gapAt = next;
             gapSince = clock.millis();
         }
-        if (begun && clock.millis() - gapSince < GAP_MILLIS) {
-            return false;
+        if (begun) {
+            if (clock.millis() - gapSince < GAP_MILLIS) {
+                return false;
+            }
+            onLoss.accept(provenance);
         }
-        onLoss.run();
         next = end;
         return true;
     }

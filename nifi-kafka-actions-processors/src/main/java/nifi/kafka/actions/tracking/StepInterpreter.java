@@ -22,6 +22,9 @@ final class StepInterpreter {
     /** Longer than a Stateless group takes to write the provenance of one run. */
     private static final long EARLY_CLONE_MILLIS = 600_000;
 
+    /** Shorter, because a restart reads all provenance since such a clone, be it another flow's. */
+    private static final long RECENT_CLONE_MILLIS = 60_000;
+
     private static final int REMEMBERED = 100_000;
 
     private record Passage(UUID flowFile, long at) {}
@@ -35,6 +38,7 @@ final class StepInterpreter {
     /** Arrivals that only provenance told of. They wait for the rest of their commit, which in a Stateless group is the whole run. */
     private final Deque<Passage> passages = new ArrayDeque<>();
 
+    /** The time of the newest event so far, in epoch milliseconds. */
     private long lastTime;
 
     StepInterpreter(Lineage<Receipt> lineage) {
@@ -61,9 +65,13 @@ final class StepInterpreter {
         applyEarlyClone(id);
     }
 
-    /** The time of the newest event so far, in epoch milliseconds. */
-    long lastTime() {
-        return lastTime;
+    /** The first event of a clone whose run may be about to follow. */
+    long firstRecentClone() {
+        return earlyClones.values().stream()
+                .filter(clone -> clone.time() >= lastTime - RECENT_CLONE_MILLIS)
+                .mapToLong(Step::id)
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 
     /** Call it after all events that were written by that time have been applied. */

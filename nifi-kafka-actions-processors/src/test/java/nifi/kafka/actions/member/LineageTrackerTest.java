@@ -93,6 +93,52 @@ class LineageTrackerTest {
     }
 
     @Test
+    void aCloneAtAnOutputPortOutlastsARestartBeforeItsRunIsRead() {
+        provenance.write(Step.Kind.SETTLED, ORIGINAL, "commit", List.of());
+        UUID inRun = new UUID(0, 3);
+        provenance.write(Step.Kind.DESCENDED_AT_PORT, inRun, List.of(inRun), List.of(CLONE), "port", List.of());
+        tracker.catchUp(0);
+        LineageTracker restarted = new LineageTracker(time, () -> {});
+        restarted.attach(provenance, tracker.nextStart(), () -> {});
+
+        provenance.write(Step.Kind.RECEIVED, inRun, "consume", List.of(RECEIPT));
+        restarted.catchUp(0);
+
+        assertFalse(restarted.arrive(List.of(inRun)).getFirst().complete());
+    }
+
+    @Test
+    void aCloneAtAnOutputPortStandsForAllThatItsParentIsMergedFrom() {
+        UUID other = new UUID(0, 3);
+        UUID merged = new UUID(0, 4);
+        Receipt second = RECEIPT.from(new Receipt.Source("group", "events", 1, "id", 1, 1, false));
+        provenance.write(Step.Kind.RECEIVED, other, "consume", List.of(second));
+        provenance.write(Step.Kind.DESCENDED_AT_PORT, merged, List.of(merged), List.of(CLONE), "port", List.of());
+        provenance.write(Step.Kind.DESCENDED, ORIGINAL, List.of(ORIGINAL), List.of(merged), "merge", List.of());
+        provenance.write(Step.Kind.DESCENDED, merged, List.of(ORIGINAL, other), List.of(merged), "merge", List.of());
+        provenance.write(Step.Kind.ORIGINAL_DROPPED, ORIGINAL, "merge", List.of());
+        tracker.catchUp(0);
+
+        tracker.arrive(List.of(merged, other));
+
+        assertEquals(List.of(), tracker.findings(1));
+        assertEquals(2, tracker.arrive(List.of(CLONE)).getFirst().deliveries().size());
+    }
+
+    @Test
+    void aDeliveryThatIsReadAfterAGapMayHaveLostACloneInIt() {
+        UUID inRun = new UUID(0, 3);
+        provenance.delay = Integer.MAX_VALUE;
+        provenance.write(Step.Kind.DESCENDED_AT_PORT, inRun, List.of(inRun), List.of(CLONE), "port", List.of());
+        time.now += 50;
+        provenance.write(Step.Kind.RECEIVED, inRun, "consume", List.of(RECEIPT));
+
+        assertTrue(tracker.catchUp(10_000));
+
+        assertNull(tracker.arrive(List.of(inRun)).getFirst());
+    }
+
+    @Test
     void aFailedWriteGivesUpAllThatIsOpenAlthoughItLeavesNoGap() {
         provenance.failed = true;
 

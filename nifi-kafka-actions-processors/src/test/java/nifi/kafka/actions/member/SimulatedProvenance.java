@@ -68,6 +68,11 @@ final class SimulatedProvenance implements Provenance {
     }
 
     @Override
+    public long now() {
+        return time.now;
+    }
+
+    @Override
     public boolean failedToWrite() {
         boolean result = failed;
         failed = false;
