@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns the FlowFiles that reach CommitOffsets into requests, by what their lineage says. */
 final class Arrivals {
     static final String UNKNOWN =
-            "The FlowFile's lineage is not known, so it finishes nothing, and its events come again if they are open. That is normal after a crash. Otherwise NiFi's provenance"
+            "The FlowFile's lineage is not known, so it finishes nothing, and its events come again if they are open. That is normal after a crash or an offload. Otherwise NiFi's provenance"
                     + " has aged off, was wiped, or is turned off.";
 
     private static final String AWAITED = "Other FlowFiles of its events are awaited.";

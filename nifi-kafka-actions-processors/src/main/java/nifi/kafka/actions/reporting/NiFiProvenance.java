@@ -168,9 +168,10 @@ final class NiFiProvenance implements Provenance {
             return Map.entry(Step.Kind.LOST, "was emptied out of");
         }
         if (componentType.equals("Connection")) {
+            // Only the SEND before it mentions load balancing. A connection gives a reason for every other DROP.
             return Map.entry(
                     Step.Kind.WRONG_END,
-                    details.contains("Load-balanced")
+                    details.isEmpty()
                             ? "left this node, by load balancing or an offload, through"
                             : "was dropped from");
         }
