@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,7 +49,8 @@ public final class LineageTracker {
     private final Map<Provenance, Runnable> savers = new ConcurrentHashMap<>();
     private final AtomicInteger emitting = new AtomicInteger();
     private final Map<String, Long> missedAt = new ConcurrentHashMap<>();
-    private final Map<Receipt, Dated> findings = new LinkedHashMap<>();
+    /** Oldest first. */
+    private final SequencedMap<Receipt, Dated> findings = new LinkedHashMap<>();
 
     private final Lineage<Receipt> lineage;
 
@@ -154,7 +156,10 @@ public final class LineageTracker {
         boolean idle =
                 read(source, maxId) && quiet && lineage.isEmpty() && clock.millis() - lastEmission > LINGER_MILLIS;
         idleAfter = idle ? lastEmission : -1;
-        findings.values().removeIf(dated -> clock.millis() - dated.at() > FINDING_MILLIS);
+        while (!findings.isEmpty()
+                && clock.millis() - findings.firstEntry().getValue().at() > FINDING_MILLIS) {
+            findings.pollFirstEntry();
+        }
         return !idle;
     }
 
