@@ -17,6 +17,7 @@ public final class Types {
     public static final String LINEAGE_TASK = "nifi.kafka.actions.reporting.KafkaLineageReportingTask";
 
     public static final String RECORDING_SINK = "nifi.kafka.actions.sandbox.components.RecordingSink";
+    public static final String CONSUME_STAND_IN = "nifi.kafka.actions.sandbox.components.ConsumeEvents";
     public static final String H2_CONNECTION_POOL = "nifi.kafka.actions.sandbox.components.H2ConnectionPool";
     public static final String PKCS12_CONTEXT = "nifi.kafka.actions.sandbox.components.Pkcs12Context";
     public static final String ENDPOINT_TOKENS = "nifi.kafka.actions.sandbox.components.EndpointTokens";

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.List;
 import nifi.kafka.actions.sandbox.flow.Flow;
-import nifi.kafka.actions.sandbox.flow.Node;
 import nifi.kafka.actions.sandbox.flow.Processor;
 import nifi.kafka.actions.sandbox.flow.Types;
 import nifi.kafka.actions.sandbox.nifi.LocalNiFi;
@@ -18,6 +17,7 @@ import nifi.kafka.actions.sandbox.rest.LiveGroup;
 /**
  * Has NiFi itself write given state and FlowFiles into its repositories. NiFi files both under the id of their component
  * or connection, so stock processors with those ids can write them, and another flow finds them at the next start.
+ * Each FlowFile gets the provenance that ConsumeEvents gives a delivery.
  */
 final class StandInFlow {
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -58,14 +58,14 @@ final class StandInFlow {
     }
 
     private static void fillQueue(Flow flow, JsonNode queue) {
-        Node all = flow.funnel();
+        Processor all = flow.processor("", Types.CONSUME_STAND_IN);
         for (JsonNode flowFile : queue.path("flowFiles")) {
             Processor source = once(flow)
                     .set("generate-ff-custom-text", flowFile.path("content").asText());
             setAll(source, flowFile.path("attributes"));
             source.to(all, "success");
         }
-        all.to(flow.funnel()).named(queue.path("id").asText());
+        all.to(flow.funnel(), "success").named(queue.path("id").asText());
     }
 
     private static Processor once(Flow flow) {

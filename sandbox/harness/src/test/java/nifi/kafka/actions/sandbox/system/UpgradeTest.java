@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -33,6 +34,8 @@ class UpgradeTest {
     private static final String TOPIC = "payments";
     private static final String BY_TALLY = "Reconcile by tally";
     private static final String BY_ID = "Reconcile by id";
+    private static final String TASK = "KafkaLineageReportingTask";
+    private static final Duration LONGER_THAN_HANDOVER_WAIT = Duration.ofSeconds(11);
 
     private final LocalKafka kafka = LocalKafka.shared();
     private final KafkaProbe probe = kafka.probe();
@@ -54,8 +57,6 @@ class UpgradeTest {
     @Test
     void aFlowOfTheFirstReleaseGoesOnWithNothingLostOrRepeated() throws IOException {
         SavedFlow saved = OldRelease.restore("0.1.0", kafka, nifi);
-        // One for each partition. Whatever is read again comes before them.
-        probe.produce(TOPIC, "new-26", "new-27");
 
         upgrade();
 
@@ -64,12 +65,29 @@ class UpgradeTest {
         assertQueuedFlowFilesCommitAndNothingComesTwice();
         assertReconciliationGoesOnAndBalances();
         assertDeadLettersReplayUnderTheirOriginalIds();
-        assertEquals(List.of(), live.bulletins());
+        assertEquals(
+                List.of(),
+                live.bulletins().stream()
+                        .filter(bulletin -> !bulletin.message().contains(TASK))
+                        .toList());
     }
 
     /** Takes each step that the changelog asks of a user, once the NAR is replaced. */
     private void upgrade() {
         nifi.start();
+        // A user takes longer over this step than the Handover Wait for which ConsumeEvents expects its FlowFiles.
+        awaitPartitionsAssigned();
+        await().during(LONGER_THAN_HANDOVER_WAIT)
+                .until(() ->
+                        live.processor("Commit").validationErrors().toString().contains(TASK));
+        nifi.addLineageTask();
+    }
+
+    private void awaitPartitionsAssigned() {
+        for (String group : List.of("billing", "archive")) {
+            await().until(() -> probe.members(group).stream()
+                    .anyMatch(member -> member.assignment().topicPartitions().size() == 2));
+        }
     }
 
     private void assertRunsOnTheNewNar(SavedFlow saved) {
@@ -81,11 +99,6 @@ class UpgradeTest {
     }
 
     private void assertOpenEventsHoldThePositions() throws IOException {
-        for (String group : List.of("billing", "archive")) {
-            await().until(() -> probe.members(group).stream()
-                    .anyMatch(member -> member.assignment().topicPartitions().size() == 2));
-        }
-
         JsonNode report = balancedReport(BY_TALLY, BY_TALLY);
 
         assertEquals(2, report.path("newEvents").asInt(), report::toString);
@@ -95,6 +108,13 @@ class UpgradeTest {
     }
 
     private void assertQueuedFlowFilesCommitAndNothingComesTwice() {
+        // One for each partition. Whatever is read again comes before them.
+        probe.produce(TOPIC, "new-26", "new-27");
+        // They are stored while the old FlowFiles still wait.
+        await().until(() -> lines("stored.csv").stream()
+                        .filter(line -> line.contains("new-"))
+                        .count()
+                == 2);
         Stream.of("Before store", "Before commit", "Archive")
                 .forEach(name -> live.processor(name).start());
 
