@@ -73,6 +73,11 @@ public final class LocalCluster implements AutoCloseable {
         setStatus(node, "DISCONNECTING");
     }
 
+    /** Stops a disconnected node's processors and moves its FlowFiles to the other node, as Offload on the canvas does. */
+    public void offload(LocalNiFi node) {
+        setStatus(node, "OFFLOADING");
+    }
+
     public void reconnect(LocalNiFi node) {
         setStatus(node, "CONNECTING");
         restart();

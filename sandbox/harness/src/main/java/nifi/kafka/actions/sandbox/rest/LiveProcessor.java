@@ -49,6 +49,11 @@ public final class LiveProcessor extends LiveComponent {
         api.delete(path + "/threads");
     }
 
+    /** Returns "In" as the canvas shows it: the FlowFiles taken from connections in the last five minutes. */
+    public long flowFilesIn() {
+        return api.get(path).at("/status/aggregateSnapshot/flowFilesIn").asLong();
+    }
+
     /** Returns "Out" as the canvas shows it: the FlowFiles passed into connections in the last five minutes. */
     public long flowFilesOut() {
         return api.get(path).at("/status/aggregateSnapshot/flowFilesOut").asLong();

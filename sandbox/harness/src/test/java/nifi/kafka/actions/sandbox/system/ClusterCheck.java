@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,6 +39,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** What only a NiFi cluster shows. It needs a network namespace, so {@code ./run cluster} runs it and the suite does not. */
 class ClusterCheck {
     private static final int EVENTS = 8_000;
+    private static final int FEW_EVENTS = 400;
+    private static final int IN_FLIGHT = 40;
 
     private static LocalCluster cluster;
 
@@ -50,6 +53,12 @@ class ClusterCheck {
 
     /** Each line of the sink is the home of the node that stored an event, and the event's number. */
     private record Trial(String topic, String group, SinkFile sink, LiveGroup live) {
+        List<String> stored() {
+            return sink.lines().stream()
+                    .map(line -> line.substring(line.lastIndexOf(' ') + 1))
+                    .toList();
+        }
+
         long storedBy(LocalNiFi node) {
             return sink.lines().stream()
                     .filter(line -> line.startsWith(node.directory() + " "))
@@ -119,7 +128,35 @@ class ClusterCheck {
     }
 
     @Test
-    void aFlowFileThatWasBalancedToAnotherNodeFailsThereAndCommitsNothing() {
+    void anOffloadedNodesPartitionsGoOnElsewhere() {
+        LocalNiFi leaving = cluster.node(1);
+        String stuckThere = "${'user.dir':equals('" + leaving.directory() + "'):ifElse('1 hour', '0 ms')}";
+        Trial trial = flow("classic", consume -> {}, stuckThere);
+        await().until(
+                        () -> probe.members(trial.group()).stream()
+                                .map(member ->
+                                        member.assignment().topicPartitions().size())
+                                .toList(),
+                        List.of(2, 2)::equals);
+        probe.produceNumbered(trial.topic(), FEW_EVENTS);
+        await().until(() -> probe.lag(trial.group(), trial.topic()), lag -> lag == FEW_EVENTS / 2);
+        trial.live().queueInto("Record").awaitSize(IN_FLIGHT);
+
+        cluster.disconnect(leaving);
+        try {
+            cluster.offload(leaving);
+
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() -> probe.lag(trial.group(), trial.topic()), lag -> lag == 0);
+            assertEquals(1, probe.members(trial.group()).size());
+        } finally {
+            cluster.reconnect(leaving);
+        }
+        assertEquals(FEW_EVENTS, Set.copyOf(trial.stored()).size(), "distinct events");
+    }
+
+    @Test
+    void aLoadBalancedConnectionIsNamedAsAWrongEndAndCommitsNothing() {
         String topic = probe.createTopic(1);
         String group = KafkaProbe.uniqueName("group");
         Flow flow = new Flow("Load balanced");
@@ -144,6 +181,12 @@ class ClusterCheck {
                         live.processor("Commit")::bulletins,
                         bulletins -> bulletins.stream()
                                 .anyMatch(bulletin -> bulletin.message().contains("Remove load balancing")));
+        String wrongEnd =
+                "left this node, by load balancing or an offload, through the connection from Consume to Commit";
+        await().until(
+                        live.processor("Consume")::bulletins,
+                        bulletins -> bulletins.stream()
+                                .anyMatch(bulletin -> bulletin.message().contains(wrongEnd)));
         Set<Long> open = offsets(strays);
         assertEquals(Collections.min(open), probe.committedOffset(group, topic, 0));
 
@@ -164,16 +207,21 @@ class ClusterCheck {
 
     /** Always has work queued, and drains it in about two seconds: well within Handover Wait. */
     private Trial slowFlow(String protocol, Consumer<Processor> adjustConsume) {
+        return flow(protocol, adjustConsume, "50 ms");
+    }
+
+    private Trial flow(String protocol, Consumer<Processor> adjustConsume, String delay) {
         String topic = probe.createTopic(4);
         String group = KafkaProbe.uniqueName(protocol);
         SinkFile sink = new SinkFile(scratch.resolve(group));
         Flow flow = new Flow("Slow");
         Service session = session(flow, protocol);
-        Processor consume =
-                consume(flow, session, topic, group).set("Max Events", "5").set("Max In-Flight FlowFiles", "40");
+        Processor consume = consume(flow, session, topic, group)
+                .set("Max Events", "5")
+                .set("Max In-Flight FlowFiles", Integer.toString(IN_FLIGHT));
         adjustConsume.accept(consume);
         Processor record =
-                sink.recordContent(flow, "Record").set("Line", "${'user.dir'} ").set("Delay", "50 ms");
+                sink.recordContent(flow, "Record").set("Line", "${'user.dir'} ").set("Delay", delay);
         consume.to(record, "success");
         record.to(commit(flow, session), "success");
         return new Trial(topic, group, sink, start(flow));
@@ -188,9 +236,7 @@ class ClusterCheck {
         await().until(() -> probe.lag(trial.group(), trial.topic()), lag -> lag == 0);
         trial.live().queueInto("Record").awaitSize(0);
 
-        List<String> events = trial.sink().lines().stream()
-                .map(line -> line.substring(line.lastIndexOf(' ') + 1))
-                .toList();
+        List<String> events = trial.stored();
         assertEquals(EVENTS, Set.copyOf(events).size(), "distinct events");
         assertEquals(EVENTS, events.size(), "events with their repeats");
     }

@@ -20,18 +20,21 @@ import nifi.kafka.actions.sandbox.flow.Service;
 import nifi.kafka.actions.sandbox.flow.Types;
 import nifi.kafka.actions.sandbox.rest.LiveGroup;
 import nifi.kafka.actions.sandbox.rest.LiveProcessor;
+import nifi.kafka.actions.sandbox.rest.LiveReportingTask;
 import nifi.kafka.actions.sandbox.sink.SinkFile;
 import org.junit.jupiter.api.Test;
 
 /** What a NiFi that ends costs. A restart is slow, so the flows of one test go through it together. */
 class RestartTest extends SystemTest {
     private static final int QUEUED = 4_000;
+    private static final int BIN = 20;
 
     /** One flow with a topic and a group of its own. Its events are the numbers from 0. */
     private record Trial(String topic, String group, SinkFile sink, LiveGroup live) {}
 
     @Test
-    void aCleanRestartRepeatsNoQueuedEventEvenIfTheQueueIntoCommitOffsetsIsFull() {
+    void aCleanRestartRepeatsNothingWithAFullQueueHalfASplitOrHalfABin() {
+        List<TwoLineFlow> halves = startHalfDone();
         Trial beforeWork = trial(kafka, 4, QUEUED, Map.of(), (flow, consume, record, commit) -> {
             consume.to(record, "success");
             record.to(commit.hold("success", "pending", "failure"), "success");
@@ -45,6 +48,7 @@ class RestartTest extends SystemTest {
         await().until(full.live().startExcept("Commit").queueInto("Commit")::size, size -> size >= QUEUED);
         nifi.awaitSaved(beforeWork.live());
         nifi.awaitSaved(full.live());
+        halves.forEach(half -> nifi.awaitSaved(half.live()));
 
         nifi.stop();
         nifi.start();
@@ -56,6 +60,35 @@ class RestartTest extends SystemTest {
         beforeWork.live().queue("Commit", "success").awaitSize(QUEUED + 4);
         assertEquals(0, full.live().queue("Commit", "pending").size());
         assertEquals(0, full.live().queue("Commit", "failure").size());
+        assertTheyWaitAndFinishWithNoRepeat(halves);
+    }
+
+    @Test
+    void aStopAndStartOfAnyPartRepeatsNothingWithHalfASplitOrHalfABin() {
+        List<TwoLineFlow> halves = startHalfDone();
+        LiveReportingTask task = nifi.lineageTasks().getFirst();
+
+        for (TwoLineFlow half : halves) {
+            for (String name : List.of("Consume", "Commit")) {
+                half.live().processor(name).stop();
+                half.live().processor(name).start();
+            }
+        }
+        halves.forEach(TwoLineFlow::awaitOneMore);
+        for (TwoLineFlow half : halves) {
+            half.live().stop();
+            half.live().disableServices();
+            half.live().startExcept("Held");
+        }
+        halves.forEach(TwoLineFlow::awaitOneMore);
+        task.stop();
+        try {
+            halves.forEach(half -> half.produce(TwoLineFlow.PARTITIONS));
+        } finally {
+            task.start();
+        }
+
+        assertTheyWaitAndFinishWithNoRepeat(halves);
     }
 
     @Test
@@ -135,6 +168,43 @@ class RestartTest extends SystemTest {
             live.stop();
             live.disableServices();
         }
+    }
+
+    /** Starts a split whose second lines are held, and a merge that waits for more. */
+    private List<TwoLineFlow> startHalfDone() {
+        TwoLineFlow split = TwoLineFlow.halfHeldSplit(scratch);
+        TwoLineFlow merge = new TwoLineFlow("Merge", scratch);
+        Processor bin = merge.flow
+                .processor("Merge", Types.standard("MergeContent"))
+                .set("Minimum Number of Entries", Integer.toString(BIN))
+                .set("Maximum Number of Entries", Integer.toString(BIN))
+                .terminate("original", "failure");
+        Processor held = TwoLineFlow.step(merge.flow, "Held");
+        merge.source(merge.flow).to(bin, "success");
+        bin.to(held, "merged");
+        held.to(merge.commit(merge.flow, "Commit"), "success");
+        List<TwoLineFlow> halves = List.of(split, merge);
+        for (TwoLineFlow half : halves) {
+            half.produce(BIN / 2);
+            half.upload(this::upload).startExcept("Held");
+        }
+        halves.forEach(TwoLineFlow::awaitDelivered);
+        split.awaitTaken("Commit", BIN / 2);
+        return halves;
+    }
+
+    private static void assertTheyWaitAndFinishWithNoRepeat(List<TwoLineFlow> halves) {
+        halves.forEach(TwoLineFlow::awaitOneMore);
+        await().during(TwoLineFlow.HANDOVER_WAIT.plusSeconds(1)).untilAsserted(() -> {
+            halves.forEach(TwoLineFlow::assertNothingRepeated);
+            halves.forEach(TwoLineFlow::assertNothingCommitted);
+        });
+        for (TwoLineFlow half : halves) {
+            half.produce(BIN - half.events());
+            half.live().processor("Held").start();
+        }
+        halves.forEach(TwoLineFlow::awaitFinished);
+        halves.forEach(TwoLineFlow::assertNothingRepeated);
     }
 
     private interface Wiring {
