@@ -20,7 +20,8 @@ enum Fault {
     SINK_STOPPED(4),
     FINISHER_STOPPED(6),
     PROCESSOR_TERMINATED(7),
-    SERVICE_DISABLED(2);
+    SERVICE_DISABLED(2),
+    LINEAGE_TASK_STOPPED(2);
 
     private final int copies;
 

@@ -36,10 +36,7 @@ record Rig(LocalKafka kafka, LocalCluster cluster, Path directory, Map<Protocol,
         return LocalCluster.start(node -> node.heap("768m")
                 .jvmOption("-Xms512m")
                 .property("nifi.bored.yield.duration", "50 millis")
-                .property(
-                        "nifi.provenance.repository.implementation",
-                        "org.apache.nifi.provenance.VolatileProvenanceRepository")
-                .property("nifi.provenance.repository.buffer.size", "1000"));
+                .property("nifi.provenance.repository.indexed.fields", "EventType"));
     }
 
     /** Creates the topics and starts the flows. */

@@ -11,6 +11,7 @@ import nifi.kafka.actions.sandbox.nifi.LocalCluster;
 import nifi.kafka.actions.sandbox.nifi.LocalNiFi;
 import nifi.kafka.actions.sandbox.rest.LiveGroup;
 import nifi.kafka.actions.sandbox.rest.LiveProcessor;
+import nifi.kafka.actions.sandbox.rest.LiveReportingTask;
 
 /** Strikes one fault after another, and repairs each. The seed decides their order, their targets and their lengths. */
 final class Saboteur {
@@ -52,6 +53,7 @@ final class Saboteur {
             case PROCESSOR_TERMINATED ->
                 interrupt(fault, pick(List.of(consume, ChaosFlow.SINK, finisher)), LiveProcessor::terminate);
             case SERVICE_DISABLED -> disableService();
+            case LINEAGE_TASK_STOPPED -> stopLineageTask();
             case NODE_JOINS, BROKER_KILLED -> throw new IllegalArgumentException(fault + " is a part of another fault");
         }
     }
@@ -111,6 +113,14 @@ final class Saboteur {
             insist(flow::disableServices);
             insist(flow::start);
             rig.awaitWhole();
+        });
+    }
+
+    private void stopLineageTask() {
+        watch.record(Fault.LINEAGE_TASK_STOPPED, "both nodes", () -> {
+            insist(() -> rig.cluster().node(0).lineageTasks().forEach(LiveReportingTask::stop));
+            pause(200, 1_500);
+            insist(() -> rig.cluster().node(0).lineageTasks().forEach(LiveReportingTask::start));
         });
     }
 
