@@ -21,10 +21,10 @@ final class Batches {
     static void run(Rig rig) {
         Backlog backlog = rig.backlogs().of(PARTITIONS, rig.options().scaled(EVENTS));
         System.out.println("  " + backlog);
-        Meter.Span span = new Meter.Span(backlog.events() / 10, backlog.events(), Duration.ofSeconds(4));
+        Meter.Span span = span(backlog);
         double[] rates = Rounds.alternate(
                 rig,
-                WARM_UPS,
+                warmUps(rig),
                 "events/s",
                 Contender.committing(
                         rig,
@@ -46,6 +46,14 @@ final class Batches {
                         round -> bareLoop(rig, backlog, span)));
         rig.report().atLeast("flow / bare consumer", rates[0] / rates[2], 0.55);
         rig.report().result("with the default Max Events: %.2f".formatted(rates[1] / rates[2]));
+    }
+
+    static int warmUps(Rig rig) {
+        return rig.warmUps("batches") > 0 ? WARM_UPS : 0;
+    }
+
+    static Meter.Span span(Backlog backlog) {
+        return new Meter.Span(backlog.events() / 10, backlog.events(), Duration.ofSeconds(4));
     }
 
     private static double bareLoop(Rig rig, Backlog backlog, Meter.Span span) {

@@ -2,6 +2,7 @@ package nifi.kafka.actions.sandbox.bench;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -9,7 +10,7 @@ import java.util.stream.Collectors;
 public final class Bench {
     private record Benchmark(String name, String work, Consumer<Rig> body) {
         boolean isCalled(String wanted) {
-            return name.equals(wanted) || (wanted.equals("growth") && name.startsWith(wanted));
+            return name.equals(wanted) || (Set.of("growth", "lineage").contains(wanted) && name.startsWith(wanted));
         }
     }
 
@@ -22,7 +23,13 @@ public final class Bench {
             new Benchmark("growth-backlog", "ten times the backlog", Growth::backlog),
             new Benchmark("growth-in-flight", "ten times the FlowFiles in flight", Growth::inFlight),
             new Benchmark("growth-stuck", "one event stuck behind millions that are done", Growth::stuck),
-            new Benchmark("growth-partitions", "ten times the partitions", Growth::partitions));
+            new Benchmark("growth-partitions", "ten times the partitions", Growth::partitions),
+            new Benchmark("lineage-per-event", "a FlowFile per event, against no lineage", LineageCost::perEvent),
+            new Benchmark("lineage-batches", "demarcated batches, against no lineage", LineageCost::batches),
+            new Benchmark("lineage-slow-sink", "a slow sink, against no lineage", LineageCost::slowSink),
+            new Benchmark("lineage-merge", "a merge of 20,000 that is split again, against 5,000", LineageCost::merge),
+            new Benchmark("lineage-latency", "commits beside a busy flow, against no lineage", LineageCost::latency),
+            new Benchmark("lineage-heap", "200,000 live FlowFiles, against no lineage", LineageCost::heap));
 
     private Bench() {}
 
@@ -81,7 +88,7 @@ public final class Bench {
         return """
             Usage: ./run bench [NAME...] [OPTION...]
 
-            With no name, all run. The name growth stands for the four that begin with it.
+            With no name, all run. The names growth and lineage stand for all that begin with them.
             %s
               --profile             record NiFi with JFR, and keep the measured parts of this product's flows
               --rounds N            measured rounds of each contender (3)

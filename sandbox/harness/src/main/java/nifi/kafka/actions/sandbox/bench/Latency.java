@@ -30,17 +30,30 @@ final class Latency {
 
     private final Rig rig;
     private final String topic;
-    private final String group = KafkaProbe.uniqueName("bench");
+    private final String group;
     private final List<Double> measured = new ArrayList<>();
     private long produced;
 
-    private Latency(Rig rig) {
+    /** The topic has the group's name. */
+    private Latency(Rig rig, String group) {
         this.rig = rig;
-        topic = rig.probe().createTopic(PARTITIONS);
+        this.group = group;
+        topic = rig.probe().createTopic(group, PARTITIONS, Map.of());
     }
 
     static void run(Rig rig) {
-        new Latency(rig).measure();
+        new Latency(rig, KafkaProbe.uniqueName("bench")).measure();
+    }
+
+    /** Starts a flow that reads the topic with the name of the round's group, and returns the 99th percentile. */
+    static double ofOneRound(Rig rig, LiveGroup flow, Round round) {
+        Latency latency = new Latency(rig, round.group());
+        try (KafkaProducer<byte[], byte[]> producer = rig.probe().producer(Map.of("linger.ms", "0"))) {
+            flow.start();
+            // The first events wait for the group to form.
+            latency.sample(producer, PARTITIONS);
+            return latency.round(producer, round);
+        }
     }
 
     /** One flow serves all rounds: a new group would first have to catch up. */
@@ -65,7 +78,15 @@ final class Latency {
 
     private double round(KafkaProducer<byte[], byte[]> producer, Round round) {
         Instant began = Instant.now();
-        int events = rig.options().scaled(EVENTS_PER_ROUND);
+        List<Double> millis = sample(producer, rig.options().scaled(EVENTS_PER_ROUND));
+        round.measuredSince(began);
+        if (!round.isWarmUp()) {
+            measured.addAll(millis);
+        }
+        return percentile(millis, 99);
+    }
+
+    private List<Double> sample(KafkaProducer<byte[], byte[]> producer, int events) {
         Queue<Sent> open = new ConcurrentLinkedQueue<>();
         // A thread of its own keeps the pace, however slowly the broker answers questions.
         CompletableFuture<Void> sending = CompletableFuture.runAsync(() -> send(producer, events, open));
@@ -75,11 +96,7 @@ final class Latency {
             collect(open, millis);
         }
         sending.join();
-        round.measuredSince(began);
-        if (!round.isWarmUp()) {
-            measured.addAll(millis);
-        }
-        return percentile(millis, 99);
+        return millis;
     }
 
     private void send(KafkaProducer<byte[], byte[]> producer, int events, Queue<Sent> open) {

@@ -28,7 +28,7 @@ final class PerEvent {
                 "events/s",
                 Contender.committing(
                         rig, "flow", group -> Flows.withStep(rig, backlog.topic(), group), span(rig, backlog)),
-                Contender.finishing(rig, "generated", group -> generated(), span(rig, backlog)));
+                Contender.finishing(rig, "generated", group -> generated("0 sec"), span(rig, backlog)));
         rig.report().atLeast("flow / generated", rates[0] / rates[1], 0.85);
     }
 
@@ -37,9 +37,11 @@ final class PerEvent {
                 rig.options().scaled(LEAD_IN), backlog.events(), rig.options().scaled(WINDOW));
     }
 
-    private static Flow generated() {
+    /** Makes 1,000 FlowFiles in each period. */
+    static Flow generated(String period) {
         Flow flow = new Flow("Baseline");
         Processor source = flow.processor("Generate", Types.standard("GenerateFlowFile"))
+                .every(period)
                 .set("File Size", Backlogs.EVENT_BYTES + " B")
                 .set("Batch Size", "1000")
                 .set("Unique FlowFiles", "true");

@@ -30,9 +30,9 @@ final class SlowSink {
     private SlowSink() {}
 
     static void run(Rig rig) {
-        Backlog backlog = rig.backlogs().of(1, rig.options().scaled(EVENTS));
+        Backlog backlog = backlog(rig);
         System.out.printf("  %s; %d ms of work for each%n", backlog, DELAY.toMillis());
-        Meter.Span span = span(rig, backlog, LEAD_IN);
+        Meter.Span span = span(rig, backlog);
         double[] rates = Rounds.alternate(
                 rig,
                 1,
@@ -53,12 +53,20 @@ final class SlowSink {
         rig.report().atLeast("flow / Spring Kafka", rates[0] / rates[3], 10);
     }
 
+    static Backlog backlog(Rig rig) {
+        return rig.backlogs().of(1, rig.options().scaled(EVENTS));
+    }
+
+    static Meter.Span span(Rig rig, Backlog backlog) {
+        return span(rig, backlog, LEAD_IN);
+    }
+
     private static Meter.Span span(Rig rig, Backlog backlog, int leadIn) {
         return new Meter.Span(
                 rig.options().scaled(leadIn), backlog.events(), rig.options().scaled(WINDOW));
     }
 
-    private static Flow safe(Rig rig, Backlog backlog, String group) {
+    static Flow safe(Rig rig, Backlog backlog, String group) {
         Flows flows = new Flows(rig, backlog.topic(), group, Map.of());
         addSink(flows).to(flows.commit().terminate("success"), "success");
         return flows.flow;
