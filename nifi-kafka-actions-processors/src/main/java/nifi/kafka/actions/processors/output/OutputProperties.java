@@ -120,15 +120,12 @@ public final class OutputProperties {
             case RECORDS -> {
                 RecordOutput output = new RecordOutput(
                         context.getProperty(RECORD_WRITER).asControllerService(RecordSetWriterFactory.class), log);
-                boolean envelopes = writesEnvelopes(context);
-                var readers = context.getProperty(RECORD_READER);
-                var keyEncoding = Choice.read(context, KEY_ENCODING, EventText.KeyEncoding.class);
-                yield envelopes
-                        ? new RecordFormat(new Envelopes(keyEncoding), output, false)
-                        : new RecordFormat(
-                                new ParsedValues(readers.asControllerService(RecordReaderFactory.class), log),
-                                output,
-                                true);
+                if (writesEnvelopes(context)) {
+                    var keyEncoding = Choice.read(context, KEY_ENCODING, EventText.KeyEncoding.class);
+                    yield new RecordFormat(new Envelopes(keyEncoding), output, false);
+                }
+                var readers = context.getProperty(RECORD_READER).asControllerService(RecordReaderFactory.class);
+                yield new RecordFormat(new ParsedValues(readers, log), output, true);
             }
         };
     }
