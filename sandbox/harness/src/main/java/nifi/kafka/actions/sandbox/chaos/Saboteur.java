@@ -108,6 +108,9 @@ final class Saboteur {
     private void disableService() {
         Protocol protocol = pick(List.of(Protocol.values()));
         LiveGroup flow = rig.flow(protocol);
+        // After a node's start it is invalid until the lineage task runs, and a group's stop would pass it over.
+        LocalCluster.patiently("Commit to be valid")
+                .until(() -> flow.processor("Commit").validationErrors().isEmpty());
         watch.record(Fault.SERVICE_DISABLED, protocol.group(), () -> {
             insist(flow::stop);
             insist(flow::disableServices);
