@@ -70,7 +70,6 @@ final class Completion {
     }
 
     private List<Delivery> close(Range range) {
-
         confirmations.changed();
         return deliveries.closeDone(range);
     }

@@ -68,12 +68,12 @@ final class NiFiProvenance implements Provenance {
         }
     }
 
-    /** NiFi commits a session although its provenance could not be written, and says so only in a bulletin. */
     @Override
     public long now() {
         return System.currentTimeMillis();
     }
 
+    /** NiFi commits a session although its provenance could not be written, and says so only in a bulletin. */
     @Override
     public boolean failedToWrite() {
         long before = lastFailure;
@@ -183,7 +183,6 @@ final class NiFiProvenance implements Provenance {
 
     /** None if one of our processors has dealt with the FlowFile before. */
     private static List<Receipt> receipts(ProvenanceEventRecord event) {
-
         if (event.getAttribute(Attributes.ATTEMPT) == null && event.getEventType() != ProvenanceEventType.CREATE) {
             return List.of();
         }
