@@ -1,5 +1,5 @@
 /**
- * The requests and results that cross threads. All are immutable, and any thread may use them.
+ * The requests and results that cross threads. Any thread may use them, and all but {@code Throttle} are immutable.
  */
 @NullMarked
 package nifi.kafka.actions.api;

@@ -19,7 +19,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Sees to it that a dead-letter topic keeps what is parked in it. */
-public final class DeadLetterTopics {
+public record DeadLetterTopics(KafkaBrokers brokers) {
     /** For our headers, on top of the largest record that the source takes. */
     private static final int HEADROOM_BYTES = 32 << 10;
 
@@ -27,12 +27,6 @@ public final class DeadLetterTopics {
             TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG,
             TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG,
             TopicConfig.COMPRESSION_TYPE_CONFIG);
-
-    private final KafkaBrokers brokers;
-
-    public DeadLetterTopics(KafkaBrokers brokers) {
-        this.brokers = brokers;
-    }
 
     /** Says whether the topic exists, and throws {@link SessionException} if it would lose dead letters. */
     public boolean check(String topic, String source) {

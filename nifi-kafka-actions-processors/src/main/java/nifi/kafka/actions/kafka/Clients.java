@@ -58,10 +58,6 @@ public final class Clients {
         return consumer(config);
     }
 
-    public GroupClient groupClient(String group, String clientId) {
-        return new KafkaGroupClient(this, group, clientId);
-    }
-
     KafkaConsumer<byte[], byte[]> member(String group, String clientId) {
         Map<String, Object> config = consumerConfig("member");
         config.put(ConsumerConfig.GROUP_ID_CONFIG, group);

@@ -6,20 +6,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import nifi.kafka.actions.api.Event;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.TopicPartition;
 
 /** The part of a Kafka consumer that the loop needs. All calls and callbacks happen on the loop's thread. */
 public interface GroupClient extends AutoCloseable {
-    /** Told of changes to the assignment, from within {@link #poll} or {@link #subscribe}. */
-    interface Listener {
-        void assigned(Collection<TopicPartition> partitions);
-
-        /** The partitions are still ours until this returns. */
-        void revoked(Collection<TopicPartition> partitions);
-
-        /** The partitions may belong to another member already. */
-        void lost(Collection<TopicPartition> partitions);
-    }
 
     /** What a poll found for one partition. */
     sealed interface Polled {
@@ -48,8 +39,8 @@ public interface GroupClient extends AutoCloseable {
         }
     }
 
-    /** Replaces the subscription. With no topics, leaves the group. */
-    void subscribe(Set<String> topics, Listener listener);
+    /** Replaces the subscription. With no topics, leaves the group. The listener is called from here or from {@link #poll}. */
+    void subscribe(Set<String> topics, ConsumerRebalanceListener listener);
 
     List<Polled> poll(long millis);
 

@@ -12,6 +12,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Range;
@@ -105,10 +106,8 @@ public final class KafkaBrokers implements Brokers, AutoCloseable {
         await(admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
                 .forEach((id, it) -> {
                     if (it != null) {
-                        commits.put(
-                                id,
-                                new Commit(
-                                        it.offset(), it.leaderEpoch().orElse(Ledger.NO_LEADER_EPOCH), it.metadata()));
+                        int leaderEpoch = it.leaderEpoch().orElse(Ledger.NO_LEADER_EPOCH);
+                        commits.put(id, new Commit(it.offset(), leaderEpoch, it.metadata()));
                     }
                 });
         return commits;
@@ -125,8 +124,7 @@ public final class KafkaBrokers implements Brokers, AutoCloseable {
     }
 
     public Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
-        Map<TopicPartition, OffsetSpec> question = new HashMap<>();
-        partitions.forEach(partition -> question.put(partition, spec));
+        var question = partitions.stream().collect(Collectors.toMap(id -> id, id -> spec));
         Map<TopicPartition, Long> offsets = new HashMap<>();
         await(admin().listOffsets(question, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
                         .all())

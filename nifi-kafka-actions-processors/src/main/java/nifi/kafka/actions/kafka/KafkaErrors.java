@@ -1,9 +1,9 @@
 package nifi.kafka.actions.kafka;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.security.auth.login.LoginException;
 import nifi.kafka.actions.api.SessionException;
 import org.apache.kafka.common.KafkaException;
@@ -21,13 +21,10 @@ public final class KafkaErrors {
     /** One or two sentences, each with its full stop. */
     public static String explain(Throwable failure) {
         List<Throwable> chain = chain(failure);
-        for (Throwable cause : chain) {
-            String advice = advice(cause);
-            if (advice != null) {
-                return advice;
-            }
-        }
-        return message(chain.getLast());
+        return chain.stream()
+                .flatMap(cause -> Stream.ofNullable(advice(cause)))
+                .findFirst()
+                .orElseGet(() -> message(chain.getLast()));
     }
 
     /** Does the work, and turns a Kafka client's failure into a {@link SessionException}. */
@@ -77,10 +74,6 @@ public final class KafkaErrors {
     }
 
     private static List<Throwable> chain(Throwable failure) {
-        List<Throwable> chain = new ArrayList<>();
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            chain.add(cause);
-        }
-        return chain;
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).toList();
     }
 }

@@ -14,6 +14,7 @@ import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -36,7 +37,7 @@ public final class KafkaGroupClient implements GroupClient {
     private final Clients clients;
     private final String group;
     private final String clientId;
-    private org.apache.kafka.clients.consumer.@Nullable Consumer<byte[], byte[]> consumer;
+    private @Nullable KafkaConsumer<byte[], byte[]> consumer;
     private boolean subscribed;
 
     public KafkaGroupClient(Clients clients, String group, String clientId) {
@@ -46,11 +47,11 @@ public final class KafkaGroupClient implements GroupClient {
     }
 
     @Override
-    public void subscribe(Set<String> topics, Listener listener) {
+    public void subscribe(Set<String> topics, ConsumerRebalanceListener listener) {
         if (topics.isEmpty()) {
             consumer().unsubscribe();
         } else {
-            consumer().subscribe(topics, new Rebalances(listener));
+            consumer().subscribe(topics, listener);
         }
         subscribed = !topics.isEmpty();
     }
@@ -155,27 +156,10 @@ public final class KafkaGroupClient implements GroupClient {
         }
     }
 
-    private org.apache.kafka.clients.consumer.Consumer<byte[], byte[]> consumer() {
+    private KafkaConsumer<byte[], byte[]> consumer() {
         if (consumer == null) {
             consumer = clients.member(group, clientId);
         }
         return consumer;
-    }
-
-    private record Rebalances(Listener listener) implements ConsumerRebalanceListener {
-        @Override
-        public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-            listener.assigned(partitions);
-        }
-
-        @Override
-        public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-            listener.revoked(partitions);
-        }
-
-        @Override
-        public void onPartitionsLost(Collection<TopicPartition> partitions) {
-            listener.lost(partitions);
-        }
     }
 }

@@ -45,9 +45,7 @@ public record Receipt(
      * @param failures counts only the deliveries for which the flow asked for a retry
      * @param isolated whether the event was taken out of a batch or merge to come alone
      */
-    public record Attempt(int number, int failures, boolean isolated) {
-        public static final Attempt FIRST = new Attempt(1, 0, false);
-    }
+    public record Attempt(int number, int failures, boolean isolated) {}
 
     public Receipt from(Source other) {
         return new Receipt(serial, other, range, leaderEpoch, events, records, attempt, state);

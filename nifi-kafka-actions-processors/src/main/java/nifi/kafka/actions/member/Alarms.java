@@ -1,30 +1,22 @@
 package nifi.kafka.actions.member;
 
-import java.time.Duration;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import nifi.kafka.actions.api.Bulletins;
 import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.Throttle;
 import nifi.kafka.actions.kafka.KafkaErrors;
 
-/** Reports a lasting problem once, and again only when its bulletin is about to leave the canvas. */
-public final class Alarms {
+/** Reports lasting problems, each by a name that tells its repeats. What must be told each time goes to the bulletins. */
+public record Alarms(Bulletins bulletins, Clock clock, Throttle throttle) {
     /** An outage shows in many requests at once, and is still one problem. */
     static final String BROKER = "broker";
 
-    private static final long REPEAT_MILLIS = Duration.ofMinutes(5).toMillis();
-
-    private final Map<String, Long> raisedAt = new ConcurrentHashMap<>();
-    private final Bulletins bulletins;
-    private final Clock clock;
-
     public Alarms(Bulletins bulletins, Clock clock) {
-        this.bulletins = bulletins;
-        this.clock = clock;
+        this(bulletins, clock, new Throttle());
     }
 
     void raise(String problem, String message) {
-        if (isDue(problem)) {
+        if (throttle.isDue(problem, clock.millis())) {
             bulletins.error(message);
         }
     }
@@ -43,27 +35,12 @@ public final class Alarms {
 
     /** For a lasting state that may be intended. */
     void warn(String problem, String message) {
-        if (isDue(problem)) {
+        if (throttle.isDue(problem, clock.millis())) {
             bulletins.warn(message);
         }
     }
 
-    boolean isRaised(String problem) {
-        return clock.millis() - raisedAt.getOrDefault(problem, -REPEAT_MILLIS) < REPEAT_MILLIS;
-    }
-
-    boolean isAnyRaised() {
-        return !raisedAt.isEmpty();
-    }
-
-    /** For things that happen once, and must each be told. */
-    Bulletins bulletins() {
-        return bulletins;
-    }
-
-    private boolean isDue(String problem) {
-        long now = clock.millis();
-        raisedAt.values().removeIf(time -> now - time >= REPEAT_MILLIS);
-        return raisedAt.putIfAbsent(problem, now) == null;
+    Set<String> raised() {
+        return throttle.told(clock.millis());
     }
 }

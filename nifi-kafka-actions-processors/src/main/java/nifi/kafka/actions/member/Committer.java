@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.kafka.Commit;
@@ -18,7 +19,6 @@ import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import nifi.kafka.actions.ledger.CommittedState;
 import nifi.kafka.actions.ledger.Marks;
-import nifi.kafka.actions.partition.Confirmations;
 import nifi.kafka.actions.partition.OwnedPartition;
 import nifi.kafka.actions.state.History;
 import org.apache.kafka.common.TopicPartition;
@@ -79,18 +79,11 @@ final class Committer {
             routineAt = now + PAUSE_MILLIS;
             retryAt.values().removeIf(time -> time <= now);
         }
-        List<Proposal> proposals = new ArrayList<>();
-        for (OwnedPartition partition : partitions) {
-            Confirmations confirmations = partition.confirmations;
-            confirmations.expire(now);
-            if (confirmations.isBehind() && (routine || confirmations.isUrgent())) {
-                String topic = partition.place.topic();
-                if (!topicsInFlight.contains(topic) && !retryAt.containsKey(topic)) {
-                    propose(partition, proposals);
-                }
-            }
-        }
-        byTopic(proposals).forEach((topic, ofTopic) -> {
+        partitions.forEach(partition -> partition.confirmations.expire(now));
+        Predicate<OwnedPartition> isDue = it -> (routine || it.confirmations.isUrgent())
+                && !topicsInFlight.contains(it.place.topic())
+                && !retryAt.containsKey(it.place.topic());
+        propose(partitions, isDue).forEach((topic, ofTopic) -> {
             topicsInFlight.add(topic);
             client.commit(offsets(ofTopic), result -> {
                 topicsInFlight.remove(topic);
@@ -104,29 +97,32 @@ final class Committer {
         int roomBefore;
         do {
             roomBefore = roomForMarks;
-            List<Proposal> proposals = new ArrayList<>();
-            for (OwnedPartition partition : partitions) {
-                if (partition.confirmations.isBehind()) {
-                    propose(partition, proposals);
-                }
-            }
-            byTopic(proposals)
-                    .forEach((topic, ofTopic) -> settle(
-                            topic,
-                            ofTopic,
-                            client.commitNow(offsets(ofTopic), Math.max(0, deadline - clock.millis()))));
+            propose(partitions, it -> true).forEach((topic, ofTopic) -> {
+                long left = Math.max(0, deadline - clock.millis());
+                settle(topic, ofTopic, client.commitNow(offsets(ofTopic), left));
+            });
         } while (roomForMarks < roomBefore);
     }
 
-    private void propose(OwnedPartition partition, List<Proposal> proposals) {
-        Checkpoint checkpoint = partition.propose(roomForMarks);
-        Checkpoint confirmed = partition.ledger.committed().checkpoint();
-        long revision = partition.confirmations.revision();
-        if (checkpoint.isNewsAfter(confirmed) || partition.confirmations.needsCommit()) {
-            proposals.add(new Proposal(partition, checkpoint, partition.ledger.positionLeaderEpoch(), revision));
-        } else {
-            partition.confirmations.confirm(confirmed, revision);
+    /** By topic. A partition whose changes record nothing is confirmed at once. */
+    private Map<String, List<Proposal>> propose(
+            Collection<OwnedPartition> partitions, Predicate<OwnedPartition> isDue) {
+        Map<String, List<Proposal>> proposals = new HashMap<>();
+        for (OwnedPartition partition : partitions) {
+            if (partition.confirmations.isBehind() && isDue.test(partition)) {
+                Checkpoint checkpoint = partition.propose(roomForMarks);
+                Checkpoint confirmed = partition.ledger.committed().checkpoint();
+                long revision = partition.confirmations.revision();
+                if (checkpoint.isNewsAfter(confirmed) || partition.confirmations.needsCommit()) {
+                    proposals
+                            .computeIfAbsent(partition.place.topic(), topic -> new ArrayList<>())
+                            .add(new Proposal(partition, checkpoint, partition.ledger.positionLeaderEpoch(), revision));
+                } else {
+                    partition.confirmations.confirm(confirmed, revision);
+                }
+            }
         }
+        return proposals;
     }
 
     private void settle(String topic, List<Proposal> proposals, GroupClient.CommitResult result) {
@@ -173,12 +169,6 @@ final class Committer {
                 "Kafka refuses the commits of group "
                         + proposals.getFirst().partition().place.group() + " for topic " + topic + ": " + reason
                         + " Nothing is lost, and the commit is tried again.");
-    }
-
-    private static Map<String, List<Proposal>> byTopic(List<Proposal> proposals) {
-        return proposals.stream()
-                .collect(Collectors.groupingBy(
-                        proposal -> proposal.partition().place.topic()));
     }
 
     private static Map<TopicPartition, Commit> offsets(List<Proposal> proposals) {

@@ -1,31 +1,27 @@
 package nifi.kafka.actions.member;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import nifi.kafka.actions.api.DeliveryBatch;
 import nifi.kafka.actions.api.Subscription;
-import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.partition.Delivery;
 import nifi.kafka.actions.partition.DeliveryAttempt;
 import nifi.kafka.actions.partition.Limits;
 import nifi.kafka.actions.partition.OwnedPartition;
 
-/** Packs deliveries into batches for the processor, and passes its reports back to them. */
+/** Packs deliveries into batches for the processor. */
 final class Dispatcher {
     /** Full batches are packed ahead, so that the processor does not wait for the loop. */
     private static final int PACKED_AHEAD = 2;
 
     private final Subscription subscription;
-    private final Mailbox mailbox;
+
     private final Outbox outbox;
     /** Where the next search for events begins, so that every partition gets its turn. */
     private int turn;
 
-    Dispatcher(Subscription subscription, Mailbox mailbox, Outbox outbox) {
+    Dispatcher(Subscription subscription, Outbox outbox) {
         this.subscription = subscription;
-        this.mailbox = mailbox;
+
         this.outbox = outbox;
     }
 
@@ -46,23 +42,7 @@ final class Dispatcher {
             if (packing.attempts.isEmpty()) {
                 return;
             }
-            List<DeliveryAttempt> attempts = packing.attempts;
-            outbox.put(
-                    new DeliveryBatch(
-                            attempts.stream().map(DeliveryAttempt::payload).toList(),
-                            report -> mailbox.post(() -> receive(attempts, report))),
-                    () -> attempts.forEach(DeliveryAttempt::recall));
-        }
-    }
-
-    private static void receive(List<DeliveryAttempt> attempts, DeliveryBatch.Report report) {
-        switch (report) {
-            case DeliveryBatch.Emitted emitted -> {
-                Deque<Receipt> receipts = new ArrayDeque<>(emitted.receipts());
-                attempts.forEach(attempt -> attempt.emitted(receipts));
-            }
-            case DeliveryBatch.Committed ignored -> attempts.forEach(DeliveryAttempt::committed);
-            case DeliveryBatch.RolledBack ignored -> attempts.forEach(DeliveryAttempt::rolledBack);
+            outbox.put(packing.attempts);
         }
     }
 

@@ -15,6 +15,7 @@ import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.PartitionStatus;
 import nifi.kafka.actions.kafka.Clients;
+import nifi.kafka.actions.kafka.KafkaGroupClient;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.partition.OwnedPartition;
 import nifi.kafka.actions.partition.PartitionCall;
@@ -44,7 +45,7 @@ public final class Member implements PartitionCall.Server {
         alarms = setup.alarms();
         this.predecessor = predecessor;
         clientId = clients.uniqueClientId("member");
-        loop = new SessionLoop(setup, clients.groupClient(group, clientId));
+        loop = new SessionLoop(setup, new KafkaGroupClient(clients, group, clientId));
         startedAt = clock.millis();
         thread = threads.newThread(this::run);
     }
@@ -165,11 +166,9 @@ public final class Member implements PartitionCall.Server {
                 startedAt = clock.millis();
                 predecessor = null;
             }
-            boolean goOn = true;
-            while (goOn) {
-                goOn = loop.step();
+            while (!cleanly) {
+                cleanly = !loop.step();
             }
-            cleanly = true;
         } catch (InterruptedException | InterruptException interrupted) {
             // Only awaitEnd interrupts, to end the thread. With the flag cleared, the consumer can still be closed.
             Thread.interrupted();

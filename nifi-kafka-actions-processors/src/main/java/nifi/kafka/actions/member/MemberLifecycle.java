@@ -31,7 +31,7 @@ final class MemberLifecycle {
     /** The revisions that the broker should confirm before the member goes, and how long that may take. */
     private record LastCommit(Map<OwnedPartition, Long> revisions, long deadline) {
         boolean isConfirmed(OwnedPartition partition) {
-            return partition.confirmations.hasConfirmed(revisions.getOrDefault(partition, 0L));
+            return partition.confirmations.confirmedRevision() >= revisions.getOrDefault(partition, 0L);
         }
     }
 

@@ -11,7 +11,6 @@ import nifi.kafka.actions.tracking.FlowView;
 /**
  * What a member is built from. Only {@link Member} and {@link SessionLoop} see it whole: each part gets what it needs.
  *
- *
  * @param background runs slow look-ups, so that the loop never stops polling
  */
 public record MemberSetup(

@@ -1,16 +1,39 @@
 package nifi.kafka.actions.member;
 
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import nifi.kafka.actions.api.DeliveryBatch;
+import nifi.kafka.actions.api.DeliveryPayload;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.partition.DeliveryAttempt;
 import org.jspecify.annotations.Nullable;
 
-/** Batches on their way from the loop to a processor's threads. */
+/** Batches on their way from the loop to a processor's threads, and their reports on the way back. */
 final class Outbox {
-    private record Packed(DeliveryBatch batch, Runnable unpack) {}
+    private record Packed(List<DeliveryPayload> payloads, List<DeliveryAttempt> attempts, Mailbox mailbox)
+            implements DeliveryBatch {
+        @Override
+        public void emitted(List<Receipt> receipts) {
+            Deque<Receipt> rest = new ArrayDeque<>(receipts);
+            mailbox.post(() -> attempts.forEach(attempt -> attempt.emitted(rest)));
+        }
+
+        @Override
+        public void committed() {
+            mailbox.post(() -> attempts.forEach(DeliveryAttempt::committed));
+        }
+
+        @Override
+        public void rolledBack() {
+            mailbox.post(() -> attempts.forEach(DeliveryAttempt::rolledBack));
+        }
+    }
 
     private final BlockingQueue<Packed> batches = new LinkedBlockingQueue<>();
     private final AtomicInteger takers = new AtomicInteger();
@@ -26,12 +49,11 @@ final class Outbox {
         Packed packed = batches.poll();
         if (packed != null) {
             mailbox.wake();
-            return packed.batch();
+            return packed;
         }
         takerCame();
         try {
-            packed = batches.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
-            return packed == null ? null : packed.batch();
+            return batches.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
         } finally {
             takerLeft();
         }
@@ -54,14 +76,14 @@ final class Outbox {
         return batches.size();
     }
 
-    void put(DeliveryBatch batch, Runnable unpack) {
-        batches.add(new Packed(batch, unpack));
+    void put(List<DeliveryAttempt> attempts) {
+        batches.add(new Packed(attempts.stream().map(DeliveryAttempt::payload).toList(), attempts, mailbox));
     }
 
     /** Unpacks what nobody has taken yet. */
     void recall() {
         for (Packed packed = batches.poll(); packed != null; packed = batches.poll()) {
-            packed.unpack().run();
+            packed.attempts().forEach(DeliveryAttempt::recall);
         }
     }
 }

@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -50,10 +51,12 @@ final class Resender {
     /** Call it only when what was read before has gone out, so that one pass is the most that memory holds. */
     void tick(Function<GroupPartition, OwnedPartition> owners) {
         long now = clock.millis();
-        if (reading || !schedule.hasDueAt(now)) {
+        Optional<Delivery> first =
+                reading ? Optional.empty() : schedule.dueAt(now).findFirst();
+        if (first.isEmpty()) {
             return;
         }
-        GroupPartition place = schedule.dueAt(now).findFirst().orElseThrow().place;
+        GroupPartition place = first.get().place;
         OwnedPartition partition = owners.apply(place);
         Map<Boolean, List<Delivery>> byHasEvents = schedule.dueAt(now)
                 .limit(MAX_DELIVERIES)

@@ -23,6 +23,7 @@ import nifi.kafka.actions.partition.PartitionStart;
 import nifi.kafka.actions.partition.RequestHandler;
 import nifi.kafka.actions.partition.Watchdog;
 import nifi.kafka.actions.tracking.FlowView;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -31,7 +32,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
  * One member of a group: its consumer, its ledgers, and its life from joining to leaving. One thread calls {@link
  * #step} until it returns false and then {@link #close}; everything else is called through the mailbox.
  */
-final class SessionLoop implements GroupClient.Listener {
+final class SessionLoop implements ConsumerRebalanceListener {
     /** A poll cannot be woken safely, so its length is how long a command may wait. */
     private static final long BUSY_POLL_MILLIS = 1;
 
@@ -91,7 +92,7 @@ final class SessionLoop implements GroupClient.Listener {
         topicWatch =
                 new TopicWatch(subscription.topics(), setup.brokers(), mailbox, alarms, clock, assignment::checkTopics);
         fetchControl = new FetchControl(subscription, client);
-        dispatcher = new Dispatcher(subscription, mailbox, outbox);
+        dispatcher = new Dispatcher(subscription, outbox);
         watchdog = new Watchdog(subscription.redeliveryTimeout(), schedule, clock, this::tellOverdue);
         stallWatch = new StallWatch(subscription, alarms, clock);
         resender = new Resender(setup.brokers(), schedule, mailbox, alarms, clock);
@@ -170,7 +171,7 @@ final class SessionLoop implements GroupClient.Listener {
     }
 
     @Override
-    public void assigned(Collection<TopicPartition> ids) {
+    public void onPartitionsAssigned(Collection<TopicPartition> ids) {
         joined = true;
         assignment.add(ids);
         assigned.set(ids, true);
@@ -178,7 +179,7 @@ final class SessionLoop implements GroupClient.Listener {
     }
 
     @Override
-    public void revoked(Collection<TopicPartition> ids) {
+    public void onPartitionsRevoked(Collection<TopicPartition> ids) {
         lifecycle.groupRebalanced(timing.handoverWait());
         // Waiting out the whole poll interval would cost the membership, and with it the commit.
         long deadline = clock.millis() + Math.min(timing.handoverWait().toMillis(), client.maxPollIntervalMillis() / 2);
@@ -208,7 +209,7 @@ final class SessionLoop implements GroupClient.Listener {
     }
 
     @Override
-    public void lost(Collection<TopicPartition> ids) {
+    public void onPartitionsLost(Collection<TopicPartition> ids) {
         lifecycle.groupRebalanced(timing.handoverWait());
         release(ids);
     }
@@ -247,7 +248,8 @@ final class SessionLoop implements GroupClient.Listener {
             dispatcher.fill(partitions);
         }
         if (starting) {
-            boolean cannotJoin = alarms.isAnyRaised() && (topicWatch.existing().isEmpty() || pollAt > 0);
+            boolean cannotJoin =
+                    !alarms.raised().isEmpty() && (topicWatch.existing().isEmpty() || pollAt > 0);
             starting = !cannotJoin && !(joined && assignment.isReady());
         }
     }

@@ -81,11 +81,10 @@ final class StallWatch {
 
     private void checkCommits(OwnedPartition partition) {
         Confirmations confirmations = partition.confirmations;
-        if (confirmations.isBehind() && standsStill(confirmations, confirmations.confirmedRevision())) {
-            // An outage that the topic look-up has reported is the same problem.
-            if (alarms.isRaised(Alarms.BROKER)) {
-                return;
-            }
+        // An outage that the topic look-up has reported is the same problem.
+        if (confirmations.isBehind()
+                && standsStill(confirmations, confirmations.confirmedRevision())
+                && !alarms.raised().contains(Alarms.BROKER)) {
             alarms.raise(
                     "commit " + partition.place.topic(),
                     "Kafka has confirmed no commit for " + partition.place + " in " + STALL_MILLIS / 1_000

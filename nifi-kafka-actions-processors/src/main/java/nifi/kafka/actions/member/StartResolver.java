@@ -19,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Decides where newly assigned partitions go on. It blocks, so it runs off the loop. */
-final class StartResolver {
+record StartResolver(Subscription subscription, Brokers brokers, History history, Alarms alarms) {
     /**
      * What this member knew when it dropped a partition because its log had changed.
      *
@@ -34,18 +34,6 @@ final class StartResolver {
     }
 
     record LogStart(long offset, Topic topic) {}
-
-    private final Subscription subscription;
-    private final Brokers brokers;
-    private final History history;
-    private final Alarms alarms;
-
-    StartResolver(Subscription subscription, Brokers brokers, History history, Alarms alarms) {
-        this.subscription = subscription;
-        this.brokers = brokers;
-        this.history = history;
-        this.alarms = alarms;
-    }
 
     String group() {
         return subscription.group();

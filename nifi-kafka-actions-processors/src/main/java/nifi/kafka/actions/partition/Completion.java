@@ -14,27 +14,9 @@ import nifi.kafka.actions.ledger.Receipt;
  * The one way in which a partition's events become done. It keeps the ledger, the tally, the deliveries and those who
  * wait for the commit in step. No other class finishes anything in the {@link Ledger}.
  */
-final class Completion {
+record Completion(
+        GroupPartition place, Ledger ledger, Deliveries deliveries, Confirmations confirmations, Bulletins bulletins) {
     private static final int NAMED_RANGES = 20;
-
-    private final GroupPartition place;
-    private final Ledger ledger;
-    private final Deliveries deliveries;
-    private final Confirmations confirmations;
-    private final Bulletins bulletins;
-
-    Completion(
-            GroupPartition place,
-            Ledger ledger,
-            Deliveries deliveries,
-            Confirmations confirmations,
-            Bulletins bulletins) {
-        this.place = place;
-        this.ledger = ledger;
-        this.deliveries = deliveries;
-        this.confirmations = confirmations;
-        this.bulletins = bulletins;
-    }
 
     void finish(Range range) {
         ledger.finish(range);

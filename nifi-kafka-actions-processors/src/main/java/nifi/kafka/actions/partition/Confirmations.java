@@ -80,10 +80,6 @@ public final class Confirmations {
         return confirmedRevision < revision;
     }
 
-    public boolean hasConfirmed(long earlierRevision) {
-        return confirmedRevision >= earlierRevision;
-    }
-
     /** Whether somebody is held up until the next commit. */
     public boolean isUrgent() {
         return !hasEpoch || !waiters.isEmpty();

@@ -46,8 +46,4 @@ public final class DeliverySchedule {
     public Stream<Delivery> dueAt(long time) {
         return waiting.stream().takeWhile(delivery -> delivery.dueAt <= time);
     }
-
-    public boolean hasDueAt(long time) {
-        return !waiting.isEmpty() && waiting.first().dueAt <= time;
-    }
 }

@@ -99,7 +99,7 @@ public final class OwnedPartition {
         return earlierRunUntil > 0;
     }
 
-    /** Takes over the deliveries that the lineage shows in the flow. Returns whether there were any.  */
+    /** Takes over the deliveries that the lineage shows in the flow. Returns whether there were any. */
     public boolean inherit(Collection<Receipt> inFlow) {
         advanceTo(awaitsEarlierRun() ? State.AWAITING_EARLIER_RUN : State.DELIVERING);
         if (rule.inherits() && deliveriesOpened == 0) {

@@ -5,16 +5,14 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
+import nifi.kafka.actions.api.Throttle;
 import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.processors.support.Attributes;
@@ -36,18 +34,15 @@ import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
-import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
-import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.jspecify.annotations.Nullable;
 
@@ -87,7 +82,7 @@ import org.jspecify.annotations.Nullable;
         description = "Commit events once two sinks have them",
         keywords = {"clone", "fan-out", "archive"},
         configuration = "Connect ConsumeEvents' success to both sinks, and the success of each here.")
-public class CommitOffsets extends SessionProcessor implements VerifiableProcessor {
+public class CommitOffsets extends SessionProcessor {
 
     private enum CommitScope implements Choice {
         @Shown(as = "FlowFile Events", means = "Only the events that the FlowFile came from. Safe in any flow.")
@@ -145,47 +140,25 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     /** Together they hold as many FlowFiles as are in flight by default. */
     private static final int MAX_BATCHES = 10;
 
-    private static final String NEEDS_TASK =
+    static final String NEEDS_TASK =
             "Wait For All Parts follows FlowFiles through NiFi's provenance, and commits nothing without it. "
                     + FlowView.ADD_THE_TASK;
 
     private static final int MAX_TRIES = 7;
 
-    /** A lasting problem is told again when its bulletin is about to leave the canvas. */
-    private static final long REPEAT_MILLIS = 300_000;
-
-    private final Map<String, Long> warnedAt = new ConcurrentHashMap<>();
+    private volatile Throttle warnings = new Throttle();
     /** How often in a row the lineage has not caught up. */
     private final AtomicInteger behind = new AtomicInteger();
 
     private volatile @Nullable Boolean stateless;
 
-    @Override
-    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(KAFKA_SESSION, COMMIT_SCOPE, PARTIAL_FLOWFILES, TOPIC, GROUP, PARTITION, OFFSET);
-    }
-
-    @Override
-    public Set<Relationship> getRelationships() {
-        return Set.of(SUCCESS, PENDING, FAILURE);
-    }
-
-    @Override
-    public List<ConfigVerificationResult> verify(
-            ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        var steps = new ArrayList<>(new Verifications(context, attributes).ofCommitOffsets(isUpTo(context)));
-        if (followsLineage(context)) {
-            boolean running = LineageTracker.SHARED.isAttached();
-            steps.add(new ConfigVerificationResult.Builder()
-                    .verificationStepName("Find the lineage task")
-                    .outcome(
-                            running
-                                    ? ConfigVerificationResult.Outcome.SUCCESSFUL
-                                    : ConfigVerificationResult.Outcome.FAILED)
-                    .explanation(running ? "KafkaLineageReportingTask is running." : NEEDS_TASK)
-                    .build());
-        }
-        return steps;
+    public CommitOffsets() {
+        super(
+                Verifications::ofCommitOffsets,
+                List.of(KAFKA_SESSION, COMMIT_SCOPE, PARTIAL_FLOWFILES, TOPIC, GROUP, PARTITION, OFFSET),
+                SUCCESS,
+                PENDING,
+                FAILURE);
     }
 
     @Override
@@ -200,7 +173,7 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     @OnScheduled
     public void start() {
         stateless = null;
-        warnedAt.clear();
+        warnings = new Throttle();
     }
 
     @Override
@@ -305,11 +278,11 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
         }
     }
 
-    private static boolean isUpTo(PropertyContext context) {
+    static boolean isUpTo(PropertyContext context) {
         return Choice.read(context, COMMIT_SCOPE, CommitScope.class) == CommitScope.UP_TO_OFFSET;
     }
 
-    private static boolean followsLineage(PropertyContext context) {
+    static boolean followsLineage(PropertyContext context) {
         return !isUpTo(context) && Choice.read(context, PARTIAL_FLOWFILES, Partials.class) == Partials.WAIT;
     }
 
@@ -323,9 +296,7 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
     }
 
     private void warn(String message) {
-        long now = Clock.SYSTEM.millis();
-        if (now - warnedAt.getOrDefault(message, -REPEAT_MILLIS) >= REPEAT_MILLIS) {
-            warnedAt.put(message, now);
+        if (warnings.isDue(message, Clock.SYSTEM.millis())) {
             getLogger().warn("{}", message);
         }
     }
@@ -357,10 +328,10 @@ public class CommitOffsets extends SessionProcessor implements VerifiableProcess
 
     private static Request upTo(ProcessContext context, FlowFile flowFile, List<Receipt> receipts) {
         GroupPartition place = new GroupPartition(
-                Inputs.group(GROUP.getName(), evaluate(context, GROUP, flowFile)),
-                Inputs.topic(TOPIC.getName(), evaluate(context, TOPIC, flowFile)),
-                Inputs.partition(PARTITION.getName(), evaluate(context, PARTITION, flowFile)));
-        long offset = Inputs.offset(OFFSET.getName(), evaluate(context, OFFSET, flowFile));
+                input(context, GROUP, flowFile, Inputs::group),
+                input(context, TOPIC, flowFile, Inputs::topic),
+                input(context, PARTITION, flowFile, Inputs::partition));
+        long offset = input(context, OFFSET, flowFile, Inputs::offset);
         List<Receipt> own = receipts.stream()
                 .filter(receipt -> GroupPartition.of(receipt).equals(place))
                 .sorted(Comparator.comparingLong(receipt -> receipt.range().next()))

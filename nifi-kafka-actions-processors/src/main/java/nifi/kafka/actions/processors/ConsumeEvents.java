@@ -37,17 +37,14 @@ import org.apache.nifi.annotation.lifecycle.OnShutdown;
 import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
 import org.apache.nifi.annotation.notification.OnPrimaryNodeStateChange;
 import org.apache.nifi.annotation.notification.PrimaryNodeState;
-import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.controller.NodeTypeProvider;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
-import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.scheduling.ExecutionNode;
 import org.jspecify.annotations.Nullable;
@@ -130,7 +127,7 @@ import org.jspecify.annotations.Nullable;
         keywords = {"replay", "dlq", "dlt"},
         configuration =
                 "Set Topics to the dead-letter topic, and use a Consumer Group ID of its own. Each event has its original kafka.event.id.")
-public class ConsumeEvents extends SessionProcessor implements VerifiableProcessor {
+public class ConsumeEvents extends SessionProcessor {
     static final Relationship SUCCESS = relationship("success", "The events, each FlowFile with its receipt.");
     static final Relationship PARSE_FAILURE = relationship(
             "parse failure",
@@ -178,16 +175,15 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
     private volatile @Nullable String outputFormat;
     private volatile @Nullable String recordContent;
 
-    @Override
-    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return PROPERTIES;
+    public ConsumeEvents() {
+        super(Verifications::ofConsumeEvents, PROPERTIES, SUCCESS);
     }
 
     @Override
     public Set<Relationship> getRelationships() {
         return OutputProperties.isRecords(outputFormat)
                 ? Set.of(SUCCESS, OutputProperties.isEnvelope(recordContent) ? OPTIONAL_PARSE_FAILURE : PARSE_FAILURE)
-                : Set.of(SUCCESS);
+                : super.getRelationships();
     }
 
     @Override
@@ -241,12 +237,6 @@ public class ConsumeEvents extends SessionProcessor implements VerifiableProcess
         if (current != null && current.primaryOnly() && state == PrimaryNodeState.PRIMARY_NODE_REVOKED) {
             current.source().handOver();
         }
-    }
-
-    @Override
-    public List<ConfigVerificationResult> verify(
-            ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return new Verifications(context, attributes).ofConsumeEvents();
     }
 
     @Override

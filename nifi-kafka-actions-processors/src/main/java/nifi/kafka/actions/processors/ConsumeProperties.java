@@ -16,7 +16,6 @@ import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.util.StandardValidators;
-import org.jspecify.annotations.Nullable;
 
 /** The properties of {@link ConsumeEvents} that say what is read and when it is done. */
 final class ConsumeProperties {
@@ -160,21 +159,19 @@ final class ConsumeProperties {
                         Choice.read(context, COMMIT_STRATEGY, Strategy.class).name()),
                 ordering(context),
                 OutputProperties.isBatched(context),
-                Inputs.positive(
-                        MAX_EVENTS.getName(), context.getProperty(MAX_EVENTS).getValue()),
-                Inputs.positive(
-                        MAX_IN_FLIGHT.getName(),
-                        context.getProperty(MAX_IN_FLIGHT).getValue()),
+                Inputs.positive(context, MAX_EVENTS),
+                Inputs.positive(context, MAX_IN_FLIGHT),
                 context.getProperty(REDELIVERY_TIMEOUT).asDuration(),
                 context.getProperty(DLQ_TRACKING).asBoolean());
     }
 
     private static String group(PropertyContext context) {
-        return Inputs.group(GROUP.getName(), evaluate(context, GROUP));
+        return Inputs.group(
+                GROUP.getName(), Inputs.evaluate(GROUP, context.getProperty(GROUP)::evaluateAttributeExpressions));
     }
 
     private static Topics topics(PropertyContext context) {
-        String typed = evaluate(context, TOPICS);
+        String typed = Inputs.evaluate(TOPICS, context.getProperty(TOPICS)::evaluateAttributeExpressions);
         return Choice.read(context, TOPIC_FORMAT, TopicFormat.class) == TopicFormat.NAMES
                 ? new Topics.Named(Inputs.topics(TOPICS.getName(), typed))
                 : new Topics.Matching(Inputs.topicPattern(TOPICS.getName(), typed));
@@ -184,22 +181,12 @@ final class ConsumeProperties {
         Subscription.Ordering ordering = Subscription.Ordering.valueOf(
                 Choice.read(context, ORDERING, Order.class).name());
         if (ordering != Subscription.Ordering.NONE
-                && Subscription.CommitStrategy.valueOf(Choice.read(context, COMMIT_STRATEGY, Strategy.class)
-                                .name())
-                        != Subscription.CommitStrategy.MANUAL) {
+                && Choice.read(context, COMMIT_STRATEGY, Strategy.class) != Strategy.MANUAL) {
             throw new BadInput("Ordering needs Commit Strategy Manual: only then is it known when each event is done.");
         }
         if (ordering == Subscription.Ordering.KEY && OutputProperties.isBatched(context)) {
             throw new BadInput("Ordering by Key needs Output Format FlowFile per Event: a batch holds many keys.");
         }
         return ordering;
-    }
-
-    private static @Nullable String evaluate(PropertyContext context, PropertyDescriptor property) {
-        try {
-            return context.getProperty(property).evaluateAttributeExpressions().getValue();
-        } catch (RuntimeException failure) {
-            throw new BadInput(property.getName() + " cannot be evaluated: " + failure.getMessage());
-        }
     }
 }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import nifi.kafka.actions.api.DeadLetterRequest;
@@ -40,15 +39,12 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
-import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
-import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.processor.util.StandardValidators;
 
@@ -79,7 +75,7 @@ import org.apache.nifi.processor.util.StandardValidators;
         keywords = {"validate", "invalid", "batch"},
         configuration =
                 "Connect ValidateRecord's invalid here, and auto-terminate isolated. The batch comes again one event to a FlowFile, and the invalid ones are parked.")
-public class DeadLetterEvents extends SessionProcessor implements VerifiableProcessor {
+public class DeadLetterEvents extends SessionProcessor {
     static final PropertyDescriptor DEAD_LETTER_TOPIC = perFlowFile("Dead Letter Topic", Inputs::topic)
             .description(
                     "Where to park. If unset, the event's own topic with -dlt added. A missing topic is created with unlimited retention; a compacted one is refused.")
@@ -106,20 +102,13 @@ public class DeadLetterEvents extends SessionProcessor implements VerifiableProc
 
     private final AtomicReference<String> lastWarning = new AtomicReference<>("");
 
-    @Override
-    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(KAFKA_SESSION, DEAD_LETTER_TOPIC, REASON);
-    }
-
-    @Override
-    public Set<Relationship> getRelationships() {
-        return Set.of(SUCCESS, ISOLATED, FAILURE);
-    }
-
-    @Override
-    public List<ConfigVerificationResult> verify(
-            ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return new Verifications(context, attributes).ofDeadLetterEvents();
+    public DeadLetterEvents() {
+        super(
+                Verifications::ofDeadLetterEvents,
+                List.of(KAFKA_SESSION, DEAD_LETTER_TOPIC, REASON),
+                SUCCESS,
+                ISOLATED,
+                FAILURE);
     }
 
     @Override

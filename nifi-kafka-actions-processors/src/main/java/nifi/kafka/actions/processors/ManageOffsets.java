@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import nifi.kafka.actions.api.GroupStatus;
@@ -23,15 +22,12 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
-import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
-import org.apache.nifi.processor.VerifiableProcessor;
 
 /** An operator's view of a group's offsets, and the means to move them. */
 @Tags({"kafka", "offset", "lag", "reset", "rewind", "seek", "consumer group"})
@@ -70,7 +66,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
         keywords = {"rewind", "reprocess"},
         inputRequirement = InputRequirement.Requirement.INPUT_FORBIDDEN,
         configuration = "Set Action to Reset and Reset To to Timestamp, give the Timestamp, and choose Run Once.")
-public class ManageOffsets extends SessionProcessor implements VerifiableProcessor {
+public class ManageOffsets extends SessionProcessor {
 
     private enum Action implements Choice {
         @Shown(as = "Read", means = "Reports position, end, lag and open deliveries for each partition.")
@@ -130,49 +126,40 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
 
     private record Subject(String group, String topic, OptionalInt partition) {}
 
-    @Override
-    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(KAFKA_SESSION, GROUP, TOPIC, PARTITION, ACTION, RESET_TO, OFFSET, TIMESTAMP);
-    }
-
-    @Override
-    public Set<Relationship> getRelationships() {
-        return Set.of(SUCCESS, FAILURE);
-    }
-
-    @Override
-    public List<ConfigVerificationResult> verify(
-            ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return new Verifications(context, attributes)
-                .ofManageOffsets(Choice.read(context, ACTION, Action.class) == Action.RESET);
+    public ManageOffsets() {
+        super(
+                Verifications::ofManageOffsets,
+                List.of(KAFKA_SESSION, GROUP, TOPIC, PARTITION, ACTION, RESET_TO, OFFSET, TIMESTAMP),
+                SUCCESS,
+                FAILURE);
     }
 
     @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
         runFor(context, session, FAILURE, flowFile -> {
-            String group = Inputs.group(GROUP.getName(), evaluate(context, GROUP, flowFile));
-            String topic = Inputs.topic(TOPIC.getName(), evaluate(context, TOPIC, flowFile));
+            String group = input(context, GROUP, flowFile, Inputs::group);
+            String topic = input(context, TOPIC, flowFile, Inputs::topic);
             // An expression that comes out empty must not widen a reset to all partitions.
             OptionalInt partition = context.getProperty(PARTITION).isSet()
-                    ? OptionalInt.of(Inputs.partition(PARTITION.getName(), evaluate(context, PARTITION, flowFile)))
+                    ? OptionalInt.of(input(context, PARTITION, flowFile, Inputs::partition))
                     : OptionalInt.empty();
             Subject subject = new Subject(group, topic, partition);
             session.transfer(
-                    Choice.read(context, ACTION, Action.class) == Action.READ
-                            ? read(context, subject).writeTo(session, flowFile)
-                            : reset(context, session, flowFile, subject),
+                    resets(context)
+                            ? reset(context, session, flowFile, subject)
+                            : read(context, subject).writeTo(session, flowFile),
                     SUCCESS);
         });
+    }
+
+    static boolean resets(ProcessContext context) {
+        return Choice.read(context, ACTION, Action.class) == Action.RESET;
     }
 
     private OffsetReport read(ProcessContext context, Subject subject) {
         List<PartitionStatus> statuses =
                 kafka(context).reports().read(subject.group(), subject.topic(), subject.partition());
-        GroupStatus status = kafka(context).reports().groupStatus(subject.group(), subject.topic());
-        OffsetReport report = new OffsetReport(subject.group(), subject.topic(), status);
-        if (status != GroupStatus.KNOWN) {
-            warn(report, subject, status, "Its lag is the whole log.");
-        }
+        OffsetReport report = report(subject, groupStatus(context, subject), "Its lag is the whole log.");
         report.addStatuses(statuses);
         return report;
     }
@@ -198,23 +185,30 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
     }
 
     private OffsetReport move(ProcessContext context, Subject subject, ResetTarget target) {
-        GroupStatus status = kafka(context).reports().groupStatus(subject.group(), subject.topic());
+        GroupStatus status = groupStatus(context, subject);
         Map<Integer, Long> positions =
                 kafka(context).resetOffsets(subject.group(), subject.topic(), subject.partition(), target);
         getLogger().info("Reset group {} in topic {}: {}", subject.group(), subject.topic(), positions);
-        OffsetReport report = new OffsetReport(subject.group(), subject.topic(), status);
-        if (status != GroupStatus.KNOWN) {
-            warn(report, subject, status, "The reset gave it its first offsets there, and moved no other group.");
-        }
+        OffsetReport report =
+                report(subject, status, "The reset gave it its first offsets there, and moved no other group.");
         report.addPositions(positions);
         return report;
     }
 
-    private void warn(OffsetReport report, Subject subject, GroupStatus status, String consequence) {
-        String note = status.describe(subject.group(), subject.topic()) + " " + consequence
-                + " Check Consumer Group ID and Topic.";
-        report.addNote(note);
-        getLogger().warn("{}", note);
+    private static GroupStatus groupStatus(ProcessContext context, Subject subject) {
+        return kafka(context).reports().groupStatus(subject.group(), subject.topic());
+    }
+
+    /** Warns of a group that does not know the topic, with the consequence. */
+    private OffsetReport report(Subject subject, GroupStatus status, String consequence) {
+        OffsetReport report = new OffsetReport(subject.group(), subject.topic(), status);
+        if (status != GroupStatus.KNOWN) {
+            String note = status.describe(subject.group(), subject.topic()) + " " + consequence
+                    + " Check Consumer Group ID and Topic.";
+            report.addNote(note);
+            getLogger().warn("{}", note);
+        }
+        return report;
     }
 
     /** The evaluated values, as text that stays the same across releases because its fingerprint is stored. */
@@ -242,10 +236,8 @@ public class ManageOffsets extends SessionProcessor implements VerifiableProcess
         return switch (Choice.read(context, RESET_TO, Target.class)) {
             case EARLIEST -> new ResetTarget.Earliest();
             case LATEST -> new ResetTarget.Latest();
-            case OFFSET -> new ResetTarget.Offset(Inputs.offset(OFFSET.getName(), evaluate(context, OFFSET, flowFile)));
-            case TIMESTAMP ->
-                new ResetTarget.Timestamp(
-                        Inputs.timestamp(TIMESTAMP.getName(), evaluate(context, TIMESTAMP, flowFile)));
+            case OFFSET -> new ResetTarget.Offset(input(context, OFFSET, flowFile, Inputs::offset));
+            case TIMESTAMP -> new ResetTarget.Timestamp(input(context, TIMESTAMP, flowFile, Inputs::timestamp));
         };
     }
 }

@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import nifi.kafka.actions.api.Topics;
@@ -30,17 +29,14 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
-import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.Validator;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
-import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
@@ -92,7 +88,7 @@ import org.apache.nifi.serialization.RecordReaderFactory;
         inputRequirement = InputRequirement.Requirement.INPUT_REQUIRED,
         configuration = "Store kafka.event.id with each row. Have ExecuteSQLRecord select that column on a schedule,"
                 + " connect it here, and set Record Reader and Sink Field.")
-public class ReconcileEvents extends SessionProcessor implements VerifiableProcessor {
+public class ReconcileEvents extends SessionProcessor {
 
     private enum Mode implements Choice {
         @Shown(as = "Incremental", means = "Judges each event once, and keeps a checkpoint. Safe while the flow runs.")
@@ -168,30 +164,23 @@ public class ReconcileEvents extends SessionProcessor implements VerifiableProce
             relationship("mismatch", "The report: events are removed, skipped or missing, or their fate is unknown.");
     static final Relationship FAILURE = relationship("failure", "There is no report; kafka.error says why.");
 
-    @Override
-    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(
-                KAFKA_SESSION,
-                GROUP,
-                TOPIC,
-                DEAD_LETTER_TOPIC,
-                MODE,
-                RECORD_READER,
-                SINK_FIELD,
-                SINK_FIELD_CONTENT,
-                SINK_DELAY,
-                CLEAR_MISMATCH);
-    }
-
-    @Override
-    public Set<Relationship> getRelationships() {
-        return Set.of(BALANCED, MISMATCH, FAILURE);
-    }
-
-    @Override
-    public List<ConfigVerificationResult> verify(
-            ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-        return new Verifications(context, attributes).ofReconcileEvents();
+    public ReconcileEvents() {
+        super(
+                Verifications::ofReconcileEvents,
+                List.of(
+                        KAFKA_SESSION,
+                        GROUP,
+                        TOPIC,
+                        DEAD_LETTER_TOPIC,
+                        MODE,
+                        RECORD_READER,
+                        SINK_FIELD,
+                        SINK_FIELD_CONTENT,
+                        SINK_DELAY,
+                        CLEAR_MISMATCH),
+                BALANCED,
+                MISMATCH,
+                FAILURE);
     }
 
     @Override
@@ -210,9 +199,9 @@ public class ReconcileEvents extends SessionProcessor implements VerifiableProce
     }
 
     private static Question question(ProcessContext context, FlowFile flowFile) {
-        String topic = Inputs.topic(TOPIC.getName(), evaluate(context, TOPIC, flowFile));
+        String topic = input(context, TOPIC, flowFile, Inputs::topic);
         Set<String> deadLetterTopics = context.getProperty(DEAD_LETTER_TOPIC).isSet()
-                ? Inputs.topics(DEAD_LETTER_TOPIC.getName(), evaluate(context, DEAD_LETTER_TOPIC, flowFile))
+                ? input(context, DEAD_LETTER_TOPIC, flowFile, Inputs::topics)
                 : Set.of(topic + Topics.DEAD_LETTER_SUFFIX);
         if (deadLetterTopics.contains(topic)) {
             throw new BadInput("Dead Letter Topic names " + topic
@@ -221,7 +210,7 @@ public class ReconcileEvents extends SessionProcessor implements VerifiableProce
         boolean hasSink = context.getProperty(RECORD_READER).isSet();
         boolean incremental = Choice.read(context, MODE, Mode.class) == Mode.INCREMENTAL;
         return new Question(
-                Inputs.group(GROUP.getName(), evaluate(context, GROUP, flowFile)),
+                input(context, GROUP, flowFile, Inputs::group),
                 topic,
                 deadLetterTopics,
                 hasSink

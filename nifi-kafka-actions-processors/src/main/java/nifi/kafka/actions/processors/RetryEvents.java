@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import nifi.kafka.actions.api.Request;
@@ -94,14 +93,13 @@ public class RetryEvents extends SessionProcessor {
     /** Enough to reach any allowed backoff from a millisecond, and too few to overflow. */
     private static final int MAX_DOUBLINGS = 30;
 
-    @Override
-    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(KAFKA_SESSION, MAX_ATTEMPTS, INITIAL_BACKOFF, MAX_BACKOFF);
-    }
-
-    @Override
-    public Set<Relationship> getRelationships() {
-        return Set.of(SCHEDULED, EXHAUSTED, FAILURE);
+    public RetryEvents() {
+        super(
+                Verifications::ofConnection,
+                List.of(KAFKA_SESSION, MAX_ATTEMPTS, INITIAL_BACKOFF, MAX_BACKOFF),
+                SCHEDULED,
+                EXHAUSTED,
+                FAILURE);
     }
 
     @Override
@@ -118,8 +116,7 @@ public class RetryEvents extends SessionProcessor {
 
     @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
-        int maxAttempts = Inputs.positive(
-                MAX_ATTEMPTS.getName(), context.getProperty(MAX_ATTEMPTS).getValue());
+        int maxAttempts = Inputs.positive(context, MAX_ATTEMPTS);
         long initial = context.getProperty(INITIAL_BACKOFF).asDuration().toMillis();
         long max = context.getProperty(MAX_BACKOFF).asDuration().toMillis();
         RequestBatch answers = new RequestBatch();

@@ -2,8 +2,12 @@ package nifi.kafka.actions.processors;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import nifi.kafka.actions.api.SessionException;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
@@ -11,18 +15,21 @@ import nifi.kafka.actions.processors.support.Inputs;
 import nifi.kafka.actions.service.KafkaSessionService;
 import nifi.kafka.actions.service.settings.Descriptors;
 import nifi.kafka.actions.session.KafkaSession;
+import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.AbstractProcessor;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.VerifiableProcessor;
 import org.jspecify.annotations.Nullable;
 
 /** What all these processors share: the service, and the way that they report failures. */
-public abstract class SessionProcessor extends AbstractProcessor {
+public abstract class SessionProcessor extends AbstractProcessor implements VerifiableProcessor {
     static final PropertyDescriptor KAFKA_SESSION = Descriptors.required(
                     "Kafka Session",
                     "The service that owns the consumer. All processors of one flow must use the same one.")
@@ -32,7 +39,34 @@ public abstract class SessionProcessor extends AbstractProcessor {
     /** NiFi shows no more than this many bulletins of one component. */
     private static final int MAX_BULLETINS = 5;
 
-    SessionProcessor() {}
+    private final Function<Verifications, List<ConfigVerificationResult>> checks;
+    private final List<PropertyDescriptor> properties;
+    private final Set<Relationship> relationships;
+
+    SessionProcessor(
+            Function<Verifications, List<ConfigVerificationResult>> checks,
+            List<PropertyDescriptor> properties,
+            Relationship... relationships) {
+        this.checks = checks;
+        this.properties = properties;
+        this.relationships = Set.of(relationships);
+    }
+
+    @Override
+    protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+        return properties;
+    }
+
+    @Override
+    public Set<Relationship> getRelationships() {
+        return relationships;
+    }
+
+    @Override
+    public List<ConfigVerificationResult> verify(
+            ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+        return checks.apply(new Verifications(context, attributes));
+    }
 
     static Relationship relationship(String name, String description) {
         return new Relationship.Builder().name(name).description(description).build();
@@ -62,16 +96,17 @@ public abstract class SessionProcessor extends AbstractProcessor {
         }
     }
 
-    /** The property's value for a FlowFile, or for none. A faulty expression is that FlowFile's fault alone. */
-    static @Nullable String evaluate(
-            PropertyContext context, PropertyDescriptor property, @Nullable FlowFile flowFile) {
-        try {
-            return context.getProperty(property)
-                    .evaluateAttributeExpressions(flowFile)
-                    .getValue();
-        } catch (RuntimeException failure) {
-            throw new BadInput(property.getName() + " cannot be evaluated: " + failure.getMessage());
-        }
+    static @Nullable String evaluate(PropertyContext context, PropertyDescriptor property, FlowFile flowFile) {
+        return Inputs.evaluate(property, () -> context.getProperty(property).evaluateAttributeExpressions(flowFile));
+    }
+
+    /** The property's value for a FlowFile, as one of the methods of {@link Inputs} reads it. */
+    static <T> T input(
+            PropertyContext context,
+            PropertyDescriptor property,
+            FlowFile flowFile,
+            BiFunction<String, @Nullable String, T> reader) {
+        return reader.apply(property.getName(), evaluate(context, property, flowFile));
     }
 
     /** A property that may depend on the FlowFile, checked by one of the methods of {@link Inputs}. */

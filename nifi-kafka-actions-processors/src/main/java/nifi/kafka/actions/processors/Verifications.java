@@ -1,11 +1,11 @@
 package nifi.kafka.actions.processors;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.processors.support.Attributes;
@@ -14,19 +14,19 @@ import nifi.kafka.actions.processors.support.Inputs;
 import nifi.kafka.actions.service.verify.Needs;
 import nifi.kafka.actions.service.verify.Needs.Access;
 import nifi.kafka.actions.service.verify.Needs.GroupUse;
+import nifi.kafka.actions.service.verify.Verification;
+import nifi.kafka.actions.tracking.LineageTracker;
 import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.ConfigVerificationResult.Outcome;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.processor.ProcessContext;
 import org.jspecify.annotations.Nullable;
 
 /** Says what each processor needs of Kafka, and has the service check it. The attributes are those typed into Verify. */
-final class Verifications {
-    private final ProcessContext context;
-    private final Map<String, String> attributes;
+record Verifications(ProcessContext context, Map<String, String> attributes) {
 
-    Verifications(ProcessContext context, Map<String, String> attributes) {
-        this.context = context;
-        this.attributes = attributes;
+    List<ConfigVerificationResult> ofConnection() {
+        return verify(List::of);
     }
 
     List<ConfigVerificationResult> ofConsumeEvents() {
@@ -38,15 +38,22 @@ final class Verifications {
         });
     }
 
-    List<ConfigVerificationResult> ofCommitOffsets(boolean upToOffset) {
-        return verify(() -> upToOffset
-                ? List.of(
-                        source(CommitOffsets.TOPIC, Access.READ, CommitOffsets.GROUP, Access.READ),
-                        group(CommitOffsets.TOPIC, CommitOffsets.GROUP, GroupUse.FOLLOW))
-                : List.of());
+    List<ConfigVerificationResult> ofCommitOffsets() {
+        if (CommitOffsets.isUpTo(context)) {
+            return verify(() -> List.of(
+                    source(CommitOffsets.TOPIC, Access.READ, CommitOffsets.GROUP, Access.READ),
+                    group(CommitOffsets.TOPIC, CommitOffsets.GROUP, GroupUse.FOLLOW)));
+        }
+        if (!CommitOffsets.followsLineage(context)) {
+            return ofConnection();
+        }
+        return LineageTracker.SHARED.isAttached()
+                ? ofConnectionAnd("Find the lineage task", Outcome.SUCCESSFUL, "KafkaLineageReportingTask is running.")
+                : ofConnectionAnd("Find the lineage task", Outcome.FAILED, CommitOffsets.NEEDS_TASK);
     }
 
-    List<ConfigVerificationResult> ofManageOffsets(boolean resets) {
+    List<ConfigVerificationResult> ofManageOffsets() {
+        boolean resets = ManageOffsets.resets(context);
         Access access = resets ? Access.READ : Access.DESCRIBE;
         return verify(() -> List.of(
                 source(ManageOffsets.TOPIC, access, ManageOffsets.GROUP, access),
@@ -85,15 +92,16 @@ final class Verifications {
         try {
             return SessionProcessor.service(context).check(needs.get());
         } catch (BadInput unknown) {
-            List<ConfigVerificationResult> steps =
-                    new ArrayList<>(SessionProcessor.service(context).check(List.of()));
-            steps.add(new ConfigVerificationResult.Builder()
-                    .verificationStepName("Find the topics")
-                    .outcome(ConfigVerificationResult.Outcome.SKIPPED)
-                    .explanation(unknown.reason() + " To check it here, give Verify the attributes of a FlowFile.")
-                    .build());
-            return steps;
+            return ofConnectionAnd(
+                    "Find the topics",
+                    Outcome.SKIPPED,
+                    unknown.reason() + " To check it here, give Verify the attributes of a FlowFile.");
         }
+    }
+
+    private List<ConfigVerificationResult> ofConnectionAnd(String step, Outcome outcome, String explanation) {
+        return Stream.concat(ofConnection().stream(), Stream.of(Verification.result(step, outcome, explanation)))
+                .toList();
     }
 
     private Needs source(PropertyDescriptor topic, Access toTopic, PropertyDescriptor group, Access toGroup) {
@@ -110,12 +118,6 @@ final class Verifications {
     }
 
     private @Nullable String value(PropertyDescriptor property) {
-        try {
-            return context.getProperty(property)
-                    .evaluateAttributeExpressions(attributes)
-                    .getValue();
-        } catch (RuntimeException failure) {
-            throw new BadInput(property.getName() + " cannot be evaluated: " + failure.getMessage());
-        }
+        return Inputs.evaluate(property, () -> context.getProperty(property).evaluateAttributeExpressions(attributes));
     }
 }

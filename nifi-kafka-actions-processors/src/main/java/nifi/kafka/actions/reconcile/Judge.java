@@ -3,31 +3,18 @@ package nifi.kafka.actions.reconcile;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.ledger.Range;
 
-/** Decides what became of each event of one partition, and enters it in the account. */
-final class Judge {
-    private final PartitionSnapshot snapshot;
-    private final Evidence evidence;
-    private final SinkEvidence sink;
-    private final Account account;
-    private final OffsetSet parked;
-
-    /** The sink's snapshot was taken after everything below this offset was committed. */
-    private final long provenUntil;
-
-    Judge(
-            PartitionSnapshot snapshot,
-            Evidence evidence,
-            SinkEvidence sink,
-            Account account,
-            OffsetSet parked,
-            long provenUntil) {
-        this.snapshot = snapshot;
-        this.evidence = evidence;
-        this.sink = sink;
-        this.account = account;
-        this.parked = parked;
-        this.provenUntil = provenUntil;
-    }
+/**
+ * Decides what became of each event of one partition, and enters it in the account.
+ *
+ * @param provenUntil the sink's snapshot was taken after everything below this offset was committed
+ */
+record Judge(
+        PartitionSnapshot snapshot,
+        Evidence evidence,
+        SinkEvidence sink,
+        Account account,
+        OffsetSet parked,
+        long provenUntil) {
 
     /**
      * Judges an event, or returns false if it is too early to.

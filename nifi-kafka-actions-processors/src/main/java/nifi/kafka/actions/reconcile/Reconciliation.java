@@ -25,19 +25,13 @@ public final class Reconciliation {
     /** Where the checkpoint lives between runs. */
     public interface Store {
         /** For a run that starts at the beginning and leaves no trace. */
-        Store NONE = new Store() {
-            @Override
-            public Optional<Progress> load() {
-                return Optional.empty();
-            }
+        Store NONE = new Store() {};
 
-            @Override
-            public void save(Progress progress) {}
-        };
+        default Optional<Progress> load() {
+            return Optional.empty();
+        }
 
-        Optional<Progress> load();
-
-        void save(Progress progress);
+        default void save(Progress progress) {}
     }
 
     /** The most work that a stop throws away. */
@@ -147,10 +141,8 @@ public final class Reconciliation {
 
     private Progress progress() {
         Map<Integer, Progress.Partition> begun = new TreeMap<>();
-        for (int number = 0; number < partitions.size(); number++) {
-            int partition = number;
-            partitions.get(number).progress().ifPresent(progress -> begun.put(partition, progress));
-        }
+        IntStream.range(0, partitions.size())
+                .forEach(number -> partitions.get(number).progress().ifPresent(it -> begun.put(number, it)));
         return new Progress(topicId, begun, deadLetters.progress(), unplaced.account.balance(), unplaced.notes());
     }
 

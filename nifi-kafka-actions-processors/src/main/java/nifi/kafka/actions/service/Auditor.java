@@ -14,18 +14,9 @@ import nifi.kafka.actions.state.History;
 import org.apache.nifi.components.state.StateManager;
 
 /** Runs a reconciliation through a session, with its checkpoint in a processor's state. */
-public final class Auditor {
-    private final Brokers brokers;
-
-    private final History history;
-
+public record Auditor(Brokers brokers, History history) {
     public Auditor(KafkaSession session) {
         this(session.brokers(), session.history());
-    }
-
-    Auditor(Brokers brokers, History history) {
-        this.brokers = brokers;
-        this.history = history;
     }
 
     /** Goes on from the checkpoint in a processor's cluster state. Gives nothing if {@code keepGoing} ended the run. */

@@ -18,21 +18,9 @@ import nifi.kafka.actions.state.SharedState;
 import nifi.kafka.actions.state.StateSize;
 
 /** Removes the checkpoints that a processor no longer uses. One with a loss on record always stays. */
-final class ProgressPruner {
+record ProgressPruner(SharedState state, Brokers brokers, String clusterId, Instant now) {
     private static final Duration WEEK = Duration.ofDays(7);
     private static final Duration RETENTION = Duration.ofDays(90);
-
-    private final SharedState state;
-    private final Brokers brokers;
-    private final String clusterId;
-    private final Instant now;
-
-    ProgressPruner(SharedState state, Brokers brokers, String clusterId, Instant now) {
-        this.state = state;
-        this.brokers = brokers;
-        this.clusterId = clusterId;
-        this.now = now;
-    }
 
     /** Makes room before a question's first run in each hour. Its own checkpoint is left alone. */
     void pruneBefore(Question question, BooleanSupplier keepGoing) {

@@ -66,7 +66,7 @@ record SavedProgress(String clusterId, long savedAt, Progress progress) {
     }
 
     static void write(Map<String, String> state, String name, String text) {
-        state.remove(OLD_PREFIX + name);
+        remove(state, name);
         DOCUMENTS.write(state, name, text);
     }
 

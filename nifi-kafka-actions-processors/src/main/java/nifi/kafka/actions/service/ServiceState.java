@@ -13,15 +13,9 @@ import org.apache.nifi.components.state.StateManager;
 import org.apache.nifi.components.state.StateMap;
 
 /** A component's state in NiFi. It refuses a change that one of NiFi's state providers could not store. */
-final class ServiceState implements SharedState {
+record ServiceState(StateManager manager) implements SharedState {
     private static final String NODE = "node.1";
     private static final int MAX_TRIES = 50;
-
-    private final StateManager manager;
-
-    ServiceState(StateManager manager) {
-        this.manager = manager;
-    }
 
     /** The tag of this service on this node, made on first use. */
     int node() throws IOException {

@@ -1,7 +1,6 @@
 package nifi.kafka.actions.session;
 
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -80,12 +79,8 @@ final class ConsumerRuns implements Router.Members {
         }));
     }
 
-    private Collection<ConsumerRun> all() {
-        return byProcessor.values();
-    }
-
     List<Member> members() {
-        return all().stream()
+        return byProcessor.values().stream()
                 .flatMap(reader -> Stream.ofNullable(reader.member()))
                 .flatMap(Member::withPredecessors)
                 .filter(member -> !member.isClosed())
@@ -98,12 +93,12 @@ final class ConsumerRuns implements Router.Members {
 
     @Override
     public boolean reads(GroupPartition place) {
-        return all().stream().anyMatch(reader -> reader.reads(place));
+        return byProcessor.values().stream().anyMatch(reader -> reader.reads(place));
     }
 
     @Override
     public boolean mayYetOwn(GroupPartition place) {
-        return all().stream().anyMatch(reader -> reader.mayYetOwn(place));
+        return byProcessor.values().stream().anyMatch(reader -> reader.mayYetOwn(place));
     }
 
     @Override

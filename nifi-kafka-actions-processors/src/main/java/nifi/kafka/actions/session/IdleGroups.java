@@ -25,14 +25,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 
 /** Answers from the commits in Kafka, for partitions that no member of this service owns. Thread-safe. */
-public final class IdleGroups {
-    private final Brokers brokers;
-    private final History history;
-
-    public IdleGroups(Brokers brokers, History history) {
-        this.brokers = brokers;
-        this.history = history;
-    }
+public record IdleGroups(Brokers brokers, History history) {
 
     /** The events that the group's last commit covers, and that its tally does not count as parked. None if Kafka does not say. */
     Predicate<Range> doneAndNotParked(GroupPartition place) {

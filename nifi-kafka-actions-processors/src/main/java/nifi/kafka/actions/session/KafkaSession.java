@@ -36,10 +36,7 @@ public final class KafkaSession implements AutoCloseable {
     private final LineageRelay relay;
     private final DeadLetters deadLetters;
 
-    /**
-     * Makes no connection yet.
-     *
-     */
+    /** Makes no connection yet. */
     public KafkaSession(Clients clients, Timing timing, SharedState state, FlowView flow) {
         this.flow = flow;
         brokers = new KafkaBrokers(clients);
@@ -51,7 +48,7 @@ public final class KafkaSession implements AutoCloseable {
         relay = new LineageRelay(flow, router);
         relay.start();
         deadLetters = new DeadLetters(clients, brokers, runs::keptEvents);
-        pruner = new HistoryPruner(state, history, brokers);
+        pruner = new HistoryPruner(state, brokers);
         pruner.start();
     }
 

@@ -25,16 +25,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Says where a group stands. It changes nothing, and is thread-safe. */
-public final class OffsetReports {
-    private final KafkaBrokers brokers;
-    private final ConsumerRuns runs;
-    private final FlowView flow;
-
-    OffsetReports(KafkaBrokers brokers, ConsumerRuns runs, FlowView flow) {
-        this.flow = flow;
-        this.brokers = brokers;
-        this.runs = runs;
-    }
+public record OffsetReports(KafkaBrokers brokers, ConsumerRuns runs, FlowView flow) {
 
     public List<PartitionStatus> read(String group, String topic, OptionalInt partition) {
         return KafkaErrors.explained(() -> statuses(group, topic, partition));

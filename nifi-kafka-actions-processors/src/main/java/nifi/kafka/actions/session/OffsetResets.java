@@ -20,16 +20,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 
 /** Moves a group's offsets from outside its loop. The broker allows a move only while the group is empty. */
-final class OffsetResets {
-    private final KafkaBrokers brokers;
-    private final ConsumerRuns runs;
-    private final IdleGroups idleGroups;
-
-    OffsetResets(KafkaBrokers brokers, ConsumerRuns runs, IdleGroups idleGroups) {
-        this.brokers = brokers;
-        this.runs = runs;
-        this.idleGroups = idleGroups;
-    }
+record OffsetResets(KafkaBrokers brokers, ConsumerRuns runs, IdleGroups idleGroups) {
 
     /** Begins a new epoch at the target, so that no earlier receipt counts. Returns the positions by partition. */
     synchronized Map<Integer, Long> reset(String group, String name, OptionalInt partition, ResetTarget target) {

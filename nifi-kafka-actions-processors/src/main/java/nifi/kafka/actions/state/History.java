@@ -15,7 +15,6 @@ import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.Checkpoint;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a group's commits cannot hold, because a reset or another tool overwrites them: where {@code Latest} began, and
@@ -26,19 +25,13 @@ public final class History {
     private static final int MAX_FAILED_SAVES = 100;
 
     private final SharedState state;
-    private final Supplier<String> clusterIdSource;
+    private final Supplier<String> clusterId;
     private final Map<GroupPartition, List<Checkpoint>> unsaved = new ConcurrentHashMap<>();
     private final AtomicInteger failedSaves = new AtomicInteger();
-    private volatile @Nullable String clusterId;
 
-    /** A history that does not record which cluster it speaks of. */
-    public History(SharedState state) {
-        this(state, () -> "");
-    }
-
-    public History(SharedState state, Supplier<String> clusterIdSource) {
+    public History(SharedState state, Supplier<String> clusterId) {
         this.state = state;
-        this.clusterIdSource = clusterIdSource;
+        this.clusterId = clusterId;
     }
 
     /** By partition: the last known checkpoint of each recent stretch, oldest first and without marks. */
@@ -117,17 +110,10 @@ public final class History {
                 : List.of();
     }
 
-    /** Asks Kafka which cluster it is. Records are stored under that id from now on. */
-    String refreshClusterId() {
-        String id = clusterIdSource.get();
-        clusterId = id;
-        return id;
-    }
-
     /** Empty while Kafka has never answered, which is no reason to leave a record unsaved. */
     private String knownClusterId() {
         try {
-            return Objects.requireNonNullElseGet(clusterId, this::refreshClusterId);
+            return clusterId.get();
         } catch (KafkaException | SessionException unreachable) {
             return "";
         }

@@ -36,14 +36,14 @@ public final class HistoryPruner implements AutoCloseable {
     private record Forgotten(String group, String topic, Instant since) {}
 
     private final SharedState state;
-    private final History history;
+
     private final Brokers brokers;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("kafka-actions-pruner").daemon().factory());
 
-    public HistoryPruner(SharedState state, History history, Brokers brokers) {
+    public HistoryPruner(SharedState state, Brokers brokers) {
         this.state = state;
-        this.history = history;
+
         this.brokers = brokers;
     }
 
@@ -66,7 +66,7 @@ public final class HistoryPruner implements AutoCloseable {
         if (groups.isEmpty()) {
             return;
         }
-        String clusterId = history.refreshClusterId();
+        String clusterId = brokers.id();
         Map<String, Finding> findings = new HashMap<>();
         for (String group : groups) {
             find(before, group, clusterId).ifPresent(finding -> findings.put(group, finding));

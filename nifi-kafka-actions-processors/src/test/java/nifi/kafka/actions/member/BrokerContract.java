@@ -21,6 +21,7 @@ import nifi.kafka.actions.kafka.Commit;
 import nifi.kafka.actions.kafka.GroupClient;
 import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Range;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -167,7 +168,7 @@ abstract class BrokerContract {
                 .until(condition);
     }
 
-    private final class Joined implements GroupClient.Listener {
+    private final class Joined implements ConsumerRebalanceListener {
         final GroupClient client = newClient();
         final Set<TopicPartition> assigned = new HashSet<>();
         final List<GroupClient.CommitResult> commitsOnRevoke = new ArrayList<>();
@@ -183,21 +184,21 @@ abstract class BrokerContract {
         }
 
         @Override
-        public void assigned(Collection<TopicPartition> partitions) {
+        public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
             assigned.addAll(partitions);
             client.pause(partitions);
             partitions.forEach(partition -> client.seek(partition, 0, Ledger.NO_LEADER_EPOCH));
         }
 
         @Override
-        public void revoked(Collection<TopicPartition> partitions) {
+        public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
             partitions.forEach(partition -> commitsOnRevoke.add(
                     client.commitNow(Map.of(partition, new Commit(0, Ledger.NO_LEADER_EPOCH, "")), 1_000)));
             assigned.removeAll(partitions);
         }
 
         @Override
-        public void lost(Collection<TopicPartition> partitions) {
+        public void onPartitionsLost(Collection<TopicPartition> partitions) {
             assigned.removeAll(partitions);
         }
     }

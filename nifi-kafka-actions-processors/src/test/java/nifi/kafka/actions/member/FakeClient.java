@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.kafka.Commit;
 import nifi.kafka.actions.kafka.GroupClient;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.TopicPartition;
 
 /** A cooperative group member of a {@link FakeKafka}. Its commits reach the broker late, but in order. */
@@ -27,7 +28,7 @@ final class FakeClient implements GroupClient {
     private final Map<TopicPartition, Position> positions = new HashMap<>();
     private final Deque<Runnable> commitsOnTheirWay = new ArrayDeque<>();
     private final FakeKafka kafka;
-    private Listener listener;
+    private ConsumerRebalanceListener listener;
 
     /** Whether a commit was ever sent for a partition that this member did not hold, as far as it could know. */
     boolean committedForOthers;
@@ -39,7 +40,7 @@ final class FakeClient implements GroupClient {
     }
 
     @Override
-    public void subscribe(Set<String> topics, Listener newListener) {
+    public void subscribe(Set<String> topics, ConsumerRebalanceListener newListener) {
         listener = newListener;
     }
 
@@ -64,14 +65,14 @@ final class FakeClient implements GroupClient {
     private void rebalance() {
         if (!kafka.members.contains(this)) {
             deliverCommits();
-            giveUp(List.copyOf(assigned), listener::lost);
+            giveUp(List.copyOf(assigned), listener::onPartitionsLost);
             kafka.members.add(this);
         }
         giveUp(
                 assigned.stream()
                         .filter(partition -> !kafka.isMeantFor(partition, this))
                         .toList(),
-                listener::revoked);
+                listener::onPartitionsRevoked);
         List<TopicPartition> gained = kafka.topic().partitions().stream()
                 .filter(partition -> kafka.members.contains(this)
                         && kafka.isMeantFor(partition, this)
@@ -80,7 +81,7 @@ final class FakeClient implements GroupClient {
         if (!gained.isEmpty()) {
             gained.forEach(partition -> kafka.owners.put(partition, this));
             assigned.addAll(gained);
-            listener.assigned(gained);
+            listener.onPartitionsAssigned(gained);
         }
     }
 
@@ -167,7 +168,7 @@ final class FakeClient implements GroupClient {
     public void close() {
         deliverCommits();
         if (listener != null) {
-            giveUp(List.copyOf(assigned), listener::revoked);
+            giveUp(List.copyOf(assigned), listener::onPartitionsRevoked);
         }
         kafka.evict(this);
     }

@@ -27,7 +27,7 @@ class LineageTrackerTest {
             0,
             1,
             1,
-            Receipt.Attempt.FIRST,
+            new Receipt.Attempt(1, 0, false),
             Receipt.State.FRESH);
 
     private final SimulatedNode.Time time = new SimulatedNode.Time();

@@ -106,7 +106,7 @@ final class SimulatedNode implements Router.Members {
         tracker = new LineageTracker(time, () -> time.now += 100);
         this.state = state;
         this.subscription = subscription;
-        router = new Router(this, new IdleGroups(kafka, new History(state)), TIMING, id, time);
+        router = new Router(this, new IdleGroups(kafka, new History(state, () -> "")), TIMING, id, time);
     }
 
     boolean isUp() {
@@ -124,7 +124,7 @@ final class SimulatedNode implements Router.Members {
                         TIMING,
                         new FlowView(tracker, "service", id),
                         kafka,
-                        new History(state),
+                        new History(state, () -> ""),
                         new Alarms(board, time),
                         time,
                         background::add),

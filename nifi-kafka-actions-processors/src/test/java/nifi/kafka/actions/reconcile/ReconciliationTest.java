@@ -98,17 +98,19 @@ class ReconciliationTest {
     private Optional<Report> run(BooleanSupplier keepGoing) {
         Question question =
                 new Question("group", "events", Set.of(), Evidence.TALLY, Optional.empty(), Optional.empty());
-        History none = new History(new SharedState() {
-            @Override
-            public Map<String, String> read() {
-                return Map.of();
-            }
+        History none = new History(
+                new SharedState() {
+                    @Override
+                    public Map<String, String> read() {
+                        return Map.of();
+                    }
 
-            @Override
-            public Map<String, String> update(Consumer<Map<String, String>> change) {
-                throw new AssertionError("Reconciliation must not write the history");
-            }
-        });
+                    @Override
+                    public Map<String, String> update(Consumer<Map<String, String>> change) {
+                        throw new AssertionError("Reconciliation must not write the history");
+                    }
+                },
+                () -> "");
         return Reconciliation.run(log, none, question, Collections.emptyIterator(), store, keepGoing);
     }
 

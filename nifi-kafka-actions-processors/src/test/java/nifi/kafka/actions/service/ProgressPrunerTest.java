@@ -99,7 +99,7 @@ class ProgressPrunerTest {
 
     private Set<String> othersAfterARun() {
         Question question = question(topicWithOffset());
-        new Auditor(brokers, new History(StrictStateManager.holding(Map.of())))
+        new Auditor(brokers, new History(StrictStateManager.holding(Map.of()), brokers::id))
                 .reconcileNew(question, Collections.emptyIterator(), manager, () -> true);
         Set<String> names = SavedProgress.names(state.read());
         names.remove(SavedProgress.name(question));

@@ -164,7 +164,9 @@ class HistoryPrunerTest {
         Map<String, String> before = state.read();
 
         prune(0, beforeEachCall((method, arguments) -> {
-            throw new TimeoutException();
+            if (!method.equals("id")) {
+                throw new TimeoutException();
+            }
         }));
 
         assertEquals(before, state.read());
@@ -284,7 +286,7 @@ class HistoryPrunerTest {
     }
 
     private void prune(int day, Brokers asked) {
-        try (HistoryPruner pruner = new HistoryPruner(state, history, asked)) {
+        try (HistoryPruner pruner = new HistoryPruner(state, asked)) {
             pruner.prune(Instant.EPOCH.plus(Duration.ofDays(day)));
         }
     }

@@ -44,7 +44,7 @@ class HistoryTest {
                 FROM_5_TO_10 + " " + FROM_20_TO_30,
                 "stretches.1/cards/1/b",
                 FROM_5_TO_10));
-        History history = new History(state);
+        History history = new History(state, () -> "");
         Map<Integer, List<Checkpoint>> stretches = history.stretches("a/b", CARDS);
         assertEquals(List.of(10L, 30L), positions(stretches.get(1)));
         assertEquals(List.of(5L, 6L), history.start("a/b", CARDS, List::of));
@@ -73,7 +73,7 @@ class HistoryTest {
                 ID + " 50 60",
                 "stretches.1/cards/1/billing",
                 FROM_20_TO_30));
-        History history = new History(state);
+        History history = new History(state, () -> "");
 
         assertEquals(
                 List.of(10L, 30L), positions(history.stretches("billing", CARDS).get(1)));
@@ -84,7 +84,7 @@ class HistoryTest {
     void keepsFourStretchesOfTwoThousandPartitionsUnderTheLongestNames() {
         Topic topic = new Topic("t".repeat(249), ID, "derived", 2_000);
         String group = "/ \n\0€😀".repeat(150);
-        History history = new History(state);
+        History history = new History(state, () -> "");
         List<Long> ends = random.longs(2_000, 0, 1_000_000_000).boxed().toList();
         history.start(group, topic, () -> ends);
         Map<Integer, List<Checkpoint>> expected = new HashMap<>();
@@ -99,13 +99,13 @@ class HistoryTest {
 
         history.save();
 
-        assertEquals(expected, new History(state).stretches(group, topic));
-        assertEquals(ends, new History(state).start(group, topic, List::of));
+        assertEquals(expected, new History(state, () -> "").stretches(group, topic));
+        assertEquals(ends, new History(state, () -> "").start(group, topic, List::of));
     }
 
     @Test
     void fiveHundredTopicsTakeTwoEntriesAndEachKeepsItsFirstStart() {
-        History history = new History(state);
+        History history = new History(state, () -> "");
         List<Topic> topics = IntStream.range(0, 500)
                 .mapToObj(number -> new Topic("topic" + number, ID, "derived", 1))
                 .toList();
@@ -120,7 +120,7 @@ class HistoryTest {
         state = StrictStateManager.holding(IntStream.range(0, 15)
                 .boxed()
                 .collect(Collectors.toMap(String::valueOf, number -> "v".repeat(60_000))));
-        History history = new History(state);
+        History history = new History(state, () -> "");
         history.note(new GroupPartition("group", "cards", 0), busyStretch());
 
         for (int save = 0; save < 100; save++) {

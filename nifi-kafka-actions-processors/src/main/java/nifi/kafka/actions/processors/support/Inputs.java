@@ -8,12 +8,16 @@ import java.time.format.ResolverStyle;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
+import org.apache.nifi.context.PropertyContext;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what people type. Each method returns the clean value or throws {@link BadInput}. */
@@ -112,6 +116,10 @@ public final class Inputs {
         return (int) number(what, typed, 1, Integer.MAX_VALUE);
     }
 
+    public static int positive(PropertyContext context, PropertyDescriptor property) {
+        return positive(property.getName(), context.getProperty(property).getValue());
+    }
+
     public static long offset(String what, @Nullable String typed) {
         return number(what, typed, 0, Long.MAX_VALUE - 1);
     }
@@ -148,6 +156,15 @@ public final class Inputs {
             throw new BadInput(
                     what + " " + quote(text)
                             + " is not a definite time. Give ISO-8601 with a time and a zone, such as 2026-03-01T08:00:00Z, or epoch milliseconds.");
+        }
+    }
+
+    /** A faulty expression is the fault of one FlowFile or one validation, and not of the processor. */
+    public static @Nullable String evaluate(PropertyDescriptor property, Supplier<PropertyValue> evaluation) {
+        try {
+            return evaluation.get().getValue();
+        } catch (RuntimeException failure) {
+            throw new BadInput(property.getName() + " cannot be evaluated: " + failure.getMessage());
         }
     }
 

@@ -3,12 +3,15 @@ package nifi.kafka.actions.service.verify;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import nifi.kafka.actions.api.GroupStatus;
 import nifi.kafka.actions.api.SessionException;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.deadletter.DeadLetterTopics;
 import nifi.kafka.actions.kafka.KafkaBrokers;
 import nifi.kafka.actions.ledger.TopicIds;
+import nifi.kafka.actions.session.OffsetReports;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** Verify's steps for topics and groups. Each returns what it found, or throws what to change. */
@@ -54,16 +57,33 @@ final class AccessChecks {
     String permissions(Needs.Source source) {
         List<String> missing = new ArrayList<>();
         for (String topic : sources) {
-            if (permissions.deniesOnTopic(operation(source.toTopics()), topic)) {
+            if (permissions.deniesOnTopic(AclOperation.valueOf(source.toTopics().name()), topic)) {
                 missing.add(name(source.toTopics()) + " on topic " + topic);
             }
         }
-        if (permissions.deniesOnGroup(operation(source.toGroup()), source.group())) {
+        if (permissions.deniesOnGroup(AclOperation.valueOf(source.toGroup().name()), source.group())) {
             missing.add(name(source.toGroup()) + " on group " + source.group());
         }
         requireNone(missing, "");
         return "This user has " + name(source.toGroup()) + " on group " + source.group() + ", and "
                 + name(source.toTopics()) + " on each topic that was found.";
+    }
+
+    /** {@code runsHere} says whether this service has a member in a group on this node. */
+    String findGroup(Needs.Group need, Predicate<String> runsHere) {
+        GroupStatus status = OffsetReports.groupStatus(brokers, need.group(), need.topic());
+        String found = status.describe(need.group(), need.topic());
+        if (status == GroupStatus.KNOWN) {
+            return need.use() != Needs.GroupUse.REPORT || runsHere.test(need.group())
+                    ? found
+                    : found + " This node cannot know its open deliveries, because no ConsumeEvents of this Kafka"
+                            + " Session is in the group here.";
+        }
+        return switch (need.use()) {
+            case REPORT -> throw new SessionException(found + " Check Consumer Group ID and Topic.");
+            case RESET -> found + " A reset would give it its first offsets there. Check Consumer Group ID and Topic.";
+            case FOLLOW -> found + " Unless the flow has yet to start, check Consumer Group ID and Topic.";
+        };
     }
 
     String parking(String topic, Optional<String> source) {
@@ -136,10 +156,6 @@ final class AccessChecks {
         if (!missingAcls.isEmpty()) {
             throw new SessionException(preface + "Grant this user " + String.join(", and ", missingAcls) + ".");
         }
-    }
-
-    private static AclOperation operation(Needs.Access access) {
-        return access == Needs.Access.READ ? AclOperation.READ : AclOperation.DESCRIBE;
     }
 
     private static String name(Needs.Access access) {

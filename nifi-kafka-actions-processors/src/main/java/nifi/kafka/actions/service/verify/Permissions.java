@@ -19,12 +19,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the brokers what this user may do. No question changes anything, or needs an ACL beyond the one in question. */
-final class Permissions {
-    private final KafkaBrokers brokers;
-
-    Permissions(KafkaBrokers brokers) {
-        this.brokers = brokers;
-    }
+record Permissions(KafkaBrokers brokers) {
 
     /** Kafka does not tell a user who may not describe a topic whether it exists. */
     boolean isKnownToBeMissing(String topic) {

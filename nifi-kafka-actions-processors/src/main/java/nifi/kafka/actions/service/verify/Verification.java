@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import nifi.kafka.actions.api.SessionException;
@@ -38,11 +37,11 @@ public final class Verification {
     public static List<ConfigVerificationResult> run(Endpoint endpoint, List<Needs> needs, Predicate<String> runsHere) {
         Duration wait = Collections.min(List.of(endpoint.timeout(), MAX_WAIT));
         try (KafkaBrokers brokers = new KafkaBrokers(new Clients(endpoint.settings(), wait))) {
-            return new Verification(brokers, endpoint).check(needs, new GroupCheck(brokers, runsHere));
+            return new Verification(brokers, endpoint).check(needs, runsHere);
         }
     }
 
-    private List<ConfigVerificationResult> check(List<Needs> needs, GroupCheck groups) {
+    private List<ConfigVerificationResult> check(List<Needs> needs, Predicate<String> runsHere) {
         connected = step("Reach the brokers", Outcome.FAILED, listeners::reach);
         connected = step("Log in", Outcome.FAILED, this::logIn);
         AccessChecks checks = new AccessChecks(brokers);
@@ -52,7 +51,8 @@ public final class Verification {
                     step("Find the topics", Outcome.FAILED, () -> checks.findTopics(source));
                     step("Check permissions", Outcome.FAILED, () -> checks.permissions(source));
                 }
-                case Needs.Group group -> step("Find the group", Outcome.FAILED, () -> groups.find(group));
+                case Needs.Group group ->
+                    step("Find the group", Outcome.FAILED, () -> checks.findGroup(group, runsHere));
                 case Needs.Parking parking ->
                     step(
                             "Check the dead-letter topic",
@@ -88,19 +88,23 @@ public final class Verification {
 
     /** Runs a check that returns what it found or throws what to change, and says whether it passed. */
     private boolean step(String name, Outcome onFailure, Supplier<String> check) {
-        Map.Entry<Outcome, String> result;
         try {
-            result = connected
-                    ? Map.entry(Outcome.SUCCESSFUL, check.get())
-                    : Map.entry(Outcome.SKIPPED, "There is no connection to check it with.");
+            steps.add(
+                    connected
+                            ? result(name, Outcome.SUCCESSFUL, check.get())
+                            : result(name, Outcome.SKIPPED, "There is no connection to check it with."));
+            return connected;
         } catch (KafkaException | SessionException failure) {
-            result = Map.entry(onFailure, KafkaErrors.explain(failure));
+            steps.add(result(name, onFailure, KafkaErrors.explain(failure)));
+            return false;
         }
-        steps.add(new ConfigVerificationResult.Builder()
-                .verificationStepName(name)
-                .outcome(result.getKey())
-                .explanation(result.getValue())
-                .build());
-        return result.getKey() == Outcome.SUCCESSFUL;
+    }
+
+    public static ConfigVerificationResult result(String step, Outcome outcome, String explanation) {
+        return new ConfigVerificationResult.Builder()
+                .verificationStepName(step)
+                .outcome(outcome)
+                .explanation(explanation)
+                .build();
     }
 }
