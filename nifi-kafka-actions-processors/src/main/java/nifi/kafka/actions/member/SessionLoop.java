@@ -283,10 +283,8 @@ final class SessionLoop implements ConsumerRebalanceListener {
 
     /** Records all that is done, and which events the flow still holds. */
     private void lastCommit(List<OwnedPartition> partitions, long millis) {
-        for (OwnedPartition partition : partitions) {
-            partition.handOver();
-            partition.confirmations.changed();
-        }
+        partitions.forEach(OwnedPartition::handOver);
+        partitions.forEach(partition -> partition.confirmations.changed());
         committer.commitNow(partitions, clock.millis() + millis);
     }
 

@@ -56,7 +56,7 @@ public final class OwnedPartition {
     /** Where the events end that the run before left in the flow, while they are awaited; else 0. */
     private long earlierRunUntil;
     /** Where the highest event ever handed out, as far as is known here, ends. */
-    private long deliveredUntil;
+    long deliveredUntil;
 
     private long deliveriesOpened;
 
@@ -244,10 +244,6 @@ public final class OwnedPartition {
         long until = isLeaving() ? inFlowUntil() : earlierRunUntil;
         return ledger.propose(
                 roomForMarks, until == 0 ? Checkpoint.Handover.NONE : new Checkpoint.Handover(source.node(), until));
-    }
-
-    long deliveredUntil() {
-        return deliveredUntil;
     }
 
     void delivered(Range range) {

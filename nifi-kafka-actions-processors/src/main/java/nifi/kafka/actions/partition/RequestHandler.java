@@ -228,8 +228,7 @@ public final class RequestHandler {
             return known(Outcome.outdated(partition.place));
         }
         long delivered = Math.max(
-                partition.deliveredUntil(),
-                receipt == null ? 0 : receipt.range().next());
+                partition.deliveredUntil, receipt == null ? 0 : receipt.range().next());
         Range range = new Range(0, offset);
         if ((offset > delivered && !ledger.isDone(new Range(delivered, offset)))
                 || partition.keyQueues.holdsEventBelow(offset)) {

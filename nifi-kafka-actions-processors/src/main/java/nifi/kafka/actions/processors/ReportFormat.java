@@ -85,9 +85,7 @@ record ReportFormat(Question question, Report report) {
     }
 
     private static void putCounts(ObjectNode json, Balance balance) {
-        for (Figure figure : Figure.values()) {
-            json.put(camelCase(figure), balance.count(figure));
-        }
+        Stream.of(Figure.values()).forEach(figure -> json.put(camelCase(figure), balance.count(figure)));
     }
 
     private static String words(Enum<?> constant, String separator) {

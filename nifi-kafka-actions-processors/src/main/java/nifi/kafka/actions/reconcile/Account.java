@@ -59,12 +59,8 @@ final class Account {
     }
 
     void clearLosses() {
-        for (Figure figure : Figure.values()) {
-            if (figure.isLoss()) {
-                add(Figure.CLEARED, counts.getOrDefault(figure, 0L));
-                counts.remove(figure);
-            }
-        }
+        add(Figure.CLEARED, balance().losses());
+        counts.keySet().removeIf(Figure::isLoss);
         offsets.clear();
     }
 

@@ -81,12 +81,10 @@ final class DeadLetterAudit {
     /** Names the cause if the group has parked more events than the dead-letter topics hold. */
     Optional<String> noteOnOwedLetters() {
         long owed = owedLetters();
+        List<String> existing = open.stream().map(log -> log.partition.topic()).toList();
         String topics = question.deadLetterTopics().stream()
                 .sorted()
-                .map(name -> name
-                        + (open.stream().anyMatch(log -> log.partition.topic().equals(name))
-                                ? ""
-                                : " (which does not exist)"))
+                .map(name -> existing.contains(name) ? name : name + " (which does not exist)")
                 .collect(Collectors.joining(", "));
         return owed == 0
                 ? Optional.empty()

@@ -18,7 +18,6 @@ import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Ranges;
 import nifi.kafka.actions.ledger.Receipt;
-import nifi.kafka.actions.member.Member;
 import nifi.kafka.actions.tracking.FlowView;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.TopicPartition;
@@ -66,9 +65,7 @@ public record OffsetReports(KafkaBrokers brokers, ConsumerRuns runs, FlowView fl
             throw OffsetResets.unknownGroup(group);
         }
         Map<Integer, PartitionStatus.Open> open = new HashMap<>();
-        for (Member member : runs.members(group)) {
-            open.putAll(brokers.await(member.openDeliveries(topic)));
-        }
+        runs.members(group).forEach(member -> open.putAll(brokers.await(member.openDeliveries(topic))));
         Map<Receipt, String> lastSeen = flow.lastSeen(open.values().stream()
                 .flatMap(it -> it.oldest().flatMap(PartitionStatus.Oldest::receipt).stream())
                 .toList());

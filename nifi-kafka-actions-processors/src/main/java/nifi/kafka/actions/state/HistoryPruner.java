@@ -68,9 +68,7 @@ public final class HistoryPruner implements AutoCloseable {
         }
         String clusterId = brokers.id();
         Map<String, Finding> findings = new HashMap<>();
-        for (String group : groups) {
-            find(before, group, clusterId).ifPresent(finding -> findings.put(group, finding));
-        }
+        groups.forEach(group -> find(before, group, clusterId).ifPresent(finding -> findings.put(group, finding)));
         state.update(map -> {
             List<Forgotten> forgotten = new ArrayList<>();
             findings.forEach((group, finding) -> {
