@@ -24,6 +24,8 @@ public record Outcome(Status status, String reason, OptionalLong position, int p
     public static final Outcome UNDECIDED =
             new Outcome(Status.UNDECIDED, "The group is being joined or left.", OptionalLong.empty(), 0);
 
+    public static final Outcome EXHAUSTED = failed("The last attempt has failed.");
+
     public static Outcome recorded(long position, int passed) {
         return new Outcome(Status.DONE, "", OptionalLong.of(position), passed);
     }

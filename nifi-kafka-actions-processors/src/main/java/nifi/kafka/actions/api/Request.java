@@ -91,12 +91,24 @@ public sealed interface Request {
         }
     }
 
+    /** The events are to come again in halves, or alone, to find the bad one. That is no failed attempt. */
+    record Isolate(Receipt receipt, Duration delay) implements WithReceipt {}
+
     /**
-     * The events are to come again, each alone.
+     * An attempt has failed, and the events are to come again.
      *
-     * @param failed whether this counts as a failed attempt
+     * @param flowFile the same in the requests of one FlowFile, and in no others
+     * @param merged whether the FlowFile has other deliveries too
+     * @param last whether this was the last attempt, so that the events come again only in an outage
+     * @param pauses whether the failure may be taken for an outage
      */
-    record Resend(Receipt receipt, Duration delay, boolean failed) implements WithReceipt {}
+    record Retry(Receipt receipt, Duration delay, long flowFile, boolean merged, boolean last, boolean pauses)
+            implements WithReceipt {
+        @Override
+        public int fingerprint() {
+            return receipt.hashCode();
+        }
+    }
 
     /** The delivery that starts at the offset is done. It must match what else the FlowFile says. */
     record AcknowledgeOffsets(GroupPartition place, long first, OptionalLong last, OptionalLong events, Origin origin)

@@ -1,6 +1,7 @@
 package nifi.kafka.actions.ledger;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * All that one commit says about one partition.
@@ -9,6 +10,7 @@ import java.util.List;
  * @param epoch a random tag, shared by the receipts that speak of the same offsets
  * @param position the committed offset
  * @param marks the done ranges above the position, ascending
+ * @param failures by offset, how often some of the open events have failed
  */
 public record Checkpoint(
         String topicId,
@@ -18,7 +20,8 @@ public record Checkpoint(
         Tally tally,
         Horizon horizon,
         Roll roll,
-        Handover handover) {
+        Handover handover,
+        Map<Long, Integer> failures) {
 
     /**
      * How far the log is known, and the leader epoch there. Leader epochs only grow along a log, so a higher one
@@ -36,6 +39,20 @@ public record Checkpoint(
 
     public Checkpoint {
         marks = List.copyOf(marks);
+        failures = Map.copyOf(failures);
+    }
+
+    /** With no failures. */
+    public Checkpoint(
+            String topicId,
+            long epoch,
+            long position,
+            List<Range> marks,
+            Tally tally,
+            Horizon horizon,
+            Roll roll,
+            Handover handover) {
+        this(topicId, epoch, position, marks, tally, horizon, roll, handover, Map.of());
     }
 
     /** The first checkpoint of an epoch. */
@@ -53,12 +70,13 @@ public record Checkpoint(
         return new Checkpoint(topicId, epoch, offset, rest, Tally.startingAt(offset), horizon, none, handover);
     }
 
+    /** The failures are dropped, since they get only the room that the marks leave. */
     public Checkpoint withMarks(List<Range> others) {
         return new Checkpoint(topicId, epoch, position, others, tally, horizon, roll, handover);
     }
 
     public Checkpoint withTopicId(String other) {
-        return new Checkpoint(other, epoch, position, marks, tally, horizon, roll, handover);
+        return new Checkpoint(other, epoch, position, marks, tally, horizon, roll, handover, failures);
     }
 
     /** Whether committing this after the other would record any progress. */
@@ -66,6 +84,7 @@ public record Checkpoint(
         return position != other.position
                 || !marks.equals(other.marks)
                 || !tally.equals(other.tally)
-                || !handover.equals(other.handover);
+                || !handover.equals(other.handover)
+                || !failures.equals(other.failures);
     }
 }

@@ -9,11 +9,11 @@ import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 
 /**
- * A checkpoint as commit metadata: {@code nka2.<topic id>.<figures>.<marks>}. Version 1 is read too.
+ * A checkpoint as commit metadata: {@code nka2.<topic id>.<figures>.<marks>[.<failures>]}. Version 1 is read too.
  *
  * <p>The figures are padded with zeros to a fixed width, so marks that fitted once fit always. They repeat the position:
  * metadata that a tool has copied to another offset is not ours any more. Further figures, and further sections after
- * the marks, are passed over, so that a later release can add them.
+ * the failures, are passed over, so that a later release can add them.
  */
 public final class CheckpointFormat {
     /** The most characters that a checkpoint without marks takes, unless its offsets pass 2^45. */
@@ -37,8 +37,13 @@ public final class CheckpointFormat {
         append(figures, checkpoint.roll().until(), checkpoint.roll().events());
         append(figures, checkpoint.handover().node(), checkpoint.handover().until());
         figures.repeat(Digits.ZERO, Math.max(0, FIGURES_WIDTH - figures.length()));
-        return String.join(
-                ".", VERSION, checkpoint.topicId(), figures, Marks.encode(checkpoint.position(), checkpoint.marks()));
+        return String.join(".", VERSION, checkpoint.topicId(), figures, tail(checkpoint));
+    }
+
+    /** The marks and the failures: the part whose length varies. */
+    public static String tail(Checkpoint checkpoint) {
+        return Marks.encode(checkpoint.position(), checkpoint.marks())
+                + FailureCounts.encode(checkpoint.position(), checkpoint.failures());
     }
 
     /** The checkpoint in the metadata of a commit, if we wrote it for that very offset. */
@@ -47,10 +52,15 @@ public final class CheckpointFormat {
     }
 
     public static Optional<Checkpoint> decode(String text) {
-        String[] section = text.split("\\.", SECTIONS + 1);
+        String[] section = text.split("\\.", SECTIONS + 2);
         try {
             return switch (section.length < SECTIONS ? "" : section[0]) {
-                case VERSION -> Optional.of(read(section[1], CharBuffer.wrap(section[2]), section[3]));
+                case VERSION ->
+                    Optional.of(read(
+                            section[1],
+                            CharBuffer.wrap(section[2]),
+                            section[3],
+                            section.length > SECTIONS ? section[SECTIONS] : ""));
                 case "nka1" ->
                     Optional.of(readVersion1(section[1], Base64.getUrlDecoder().decode(section[2]), section[3]));
                 default -> Optional.empty();
@@ -71,7 +81,7 @@ public final class CheckpointFormat {
         append(figures, loss.count(), latest == null ? 0 : latest.first(), latest == null ? 0 : latest.size());
     }
 
-    private static Checkpoint read(String topicId, CharBuffer figures, String marks) {
+    private static Checkpoint read(String topicId, CharBuffer figures, String marks, String failures) {
         if (figures.length() < FIGURES_WIDTH) {
             throw new IllegalArgumentException("The figures are cut short");
         }
@@ -84,7 +94,16 @@ public final class CheckpointFormat {
         var horizon = new Checkpoint.Horizon(next.getAsLong(), (int) (next.getAsLong() - 1));
         var roll = new Checkpoint.Roll(next.getAsLong(), next.getAsLong());
         var handover = new Checkpoint.Handover((int) next.getAsLong(), next.getAsLong());
-        return new Checkpoint(topicId, epoch, position, Marks.decode(position, marks), tally, horizon, roll, handover);
+        return new Checkpoint(
+                topicId,
+                epoch,
+                position,
+                Marks.decode(position, marks),
+                tally,
+                horizon,
+                roll,
+                handover,
+                FailureCounts.decode(position, failures));
     }
 
     private static Tally.Loss loss(LongSupplier next) {

@@ -19,6 +19,7 @@ public final class Ledger {
     private final MissingEventDetector missing;
     private final CommittedState recorded;
     private final Unprocessed unprocessed;
+    private final FailureCounts failures;
 
     private long next;
     private int leaderEpoch;
@@ -38,6 +39,7 @@ public final class Ledger {
         missing = new MissingEventDetector(origin, done);
         recorded = new CommittedState(origin);
         unprocessed = new Unprocessed(origin.tally());
+        failures = new FailureCounts(origin.failures());
         next = origin.position();
         polledEvents = origin.tally().events();
         removed = origin.tally().removed();
@@ -87,6 +89,7 @@ public final class Ledger {
     /** Notes that every event in the range is done, whether or not this owner has polled it yet. */
     public void finish(Range range) {
         open.close(range);
+        failures.forget(range);
         // The mark reaches to the open neighbours, so that offsets without an event do not split the marks.
         long first = range.first();
         if (first <= next) {
@@ -198,6 +201,15 @@ public final class Ledger {
                 && (range.next() <= next || done.covers(new Range(Math.max(next, range.first()), range.next())));
     }
 
+    /** How many polled events are done from the end of one open delivery up to the offset. */
+    public long doneBetween(long from, long until) {
+        return open.closedBetween(from, until, polledEvents);
+    }
+
+    public FailureCounts failures() {
+        return failures;
+    }
+
     /** Whether anything in the range is marked as done above the position. */
     public boolean hasMarkWithin(Range range) {
         return done.overlaps(range);
@@ -216,7 +228,7 @@ public final class Ledger {
     /**
      * The checkpoint to commit now.
      *
-     * @param room the characters that marks may take; marks of earlier checkpoints are kept regardless
+     * @param room the characters that marks and failures may take; marks of earlier checkpoints are kept regardless
      */
     public Checkpoint propose(int room, Checkpoint.Handover handover) {
         long position = position();
@@ -232,7 +244,9 @@ public final class Ledger {
         long events = lowest == null ? polledEvents : lowest.eventsBelow;
         Tally tally = unprocessed.tally(position, choice.marks(), recorded, events, removed);
         var known = new Checkpoint.Horizon(horizon, horizonEpoch);
-        return new Checkpoint(origin.topicId(), origin.epoch(), position, choice.marks(), tally, known, roll, handover);
+        var counts = failures.choose(position, room - Marks.length(position, choice.marks()));
+        return new Checkpoint(
+                origin.topicId(), origin.epoch(), position, choice.marks(), tally, known, roll, handover, counts);
     }
 
     private void extendHorizon(long offset, int eventLeaderEpoch) {

@@ -9,7 +9,7 @@ import java.util.List;
  *
  * <p>Each mark is two numbers: its distance from the end of the one before (or from the position), and its size.
  */
-public final class Marks {
+final class Marks {
 
     private static final int SHORTEST_MARK = 2;
 
@@ -50,7 +50,7 @@ public final class Marks {
     }
 
     /** The characters that the marks take in a commit. */
-    public static int length(long position, List<Range> marks) {
+    static int length(long position, List<Range> marks) {
         return encode(position, marks).length();
     }
 

@@ -43,7 +43,7 @@ public record Receipt(
      *
      * @param number counts every delivery, from 1
      * @param failures counts only the deliveries for which the flow asked for a retry
-     * @param isolated whether the event was taken out of a batch or merge to come alone
+     * @param isolated whether the events were taken out of a failed batch or merge, or failed alone
      */
     public record Attempt(int number, int failures, boolean isolated) {}
 

@@ -24,6 +24,8 @@ final class Branch<D> {
     long firstEventId;
 
     final List<Branch<D>> parents;
+    /** The component that merged them, or empty for a root. */
+    final String merger;
     /** Its FlowFiles that have not arrived, and the merges of them that are still open. */
     int awaited;
     /** No parent has an earlier one. */
@@ -37,9 +39,11 @@ final class Branch<D> {
         firstEventId = eventId;
         this.delivery = delivery;
         parents = List.of();
+        merger = "";
     }
 
-    Branch(Collection<Branch<D>> parents) {
+    Branch(Collection<Branch<D>> parents, String merger) {
+        this.merger = merger;
         delivery = null;
         firstEventId =
                 parents.stream().mapToLong(parent -> parent.firstEventId).min().orElseThrow();

@@ -6,7 +6,8 @@ import java.util.List;
  * What a FlowFile stands for. FlowFiles that descend from the same deliveries share one object.
  *
  * @param merged whether it descends from more than one delivery
+ * @param merger the component that merged last, or empty
  * @param complete whether all descendants of all its deliveries have arrived
  * @param deliveries which of them the method that gave this says
  */
-public record Descent<D>(boolean merged, boolean complete, Fate fate, List<D> deliveries) {}
+public record Descent<D>(boolean merged, String merger, boolean complete, Fate fate, List<D> deliveries) {}

@@ -74,7 +74,7 @@ public final class Lineage<D> {
         if (parents.isEmpty() || children.isEmpty()) {
             return;
         }
-        Branch<D> branch = merge(parents.stream().map(parent -> parent.branch).toList());
+        Branch<D> branch = merge(parents.stream().map(parent -> parent.branch).toList(), component);
         // Held open while the children are added, in case there is none.
         branch.awaited++;
         parents.forEach(parent -> parent.seenAt(component));
@@ -82,7 +82,7 @@ public final class Lineage<D> {
             Descendant<D> child = flowFiles.computeIfAbsent(id, unknown -> new Descendant<>(id, branch, component));
             if (child.state == Descendant.State.LIVE && !parents.contains(child)) {
                 if (child.branch != branch) {
-                    move(child, merge(List.of(child.branch, branch)));
+                    move(child, merge(List.of(child.branch, branch), component));
                 }
                 if (child.parents.isEmpty() && child.component.equals(component)) {
                     child.parents = parents;
@@ -107,7 +107,7 @@ public final class Lineage<D> {
         if (open.isEmpty() || flowFiles.containsKey(id)) {
             return;
         }
-        Descendant<D> orphan = new Descendant<>(id, merge(open), component);
+        Descendant<D> orphan = new Descendant<>(id, merge(open, component), component);
         flowFiles.put(id, orphan);
         if (isNew) {
             Copy copy = copyOf(orphan);
@@ -211,6 +211,7 @@ public final class Lineage<D> {
             boolean complete = branch.isComplete();
             return new Descent<>(
                     branch.delivery == null,
+                    branch.merger,
                     complete,
                     branch.fate,
                     complete ? branch.deliveries(it -> true) : List.of(branch.anyDelivery()));
@@ -232,6 +233,7 @@ public final class Lineage<D> {
                 ids,
                 branch -> new Descent<>(
                         branch.delivery == null,
+                        branch.merger,
                         false,
                         branch.fate,
                         branch.deliveries(it -> branch.delivery != null || it.fate.compareTo(Fate.RETRIED) < 0)));
@@ -310,9 +312,9 @@ public final class Lineage<D> {
         return Optional.ofNullable(flowFiles.get(id)).filter(flowFile -> flowFile.state == Descendant.State.LIVE);
     }
 
-    private Branch<D> merge(List<Branch<D>> branches) {
+    private Branch<D> merge(List<Branch<D>> branches, String component) {
         Set<Branch<D>> distinct = new LinkedHashSet<>(branches);
-        return distinct.size() == 1 ? branches.getFirst() : new Branch<>(distinct);
+        return distinct.size() == 1 ? branches.getFirst() : new Branch<>(distinct, component);
     }
 
     private void move(Descendant<D> flowFile, Branch<D> branch) {

@@ -18,7 +18,6 @@ import nifi.kafka.actions.kafka.GroupClient;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import nifi.kafka.actions.ledger.CommittedState;
-import nifi.kafka.actions.ledger.Marks;
 import nifi.kafka.actions.partition.OwnedPartition;
 import nifi.kafka.actions.state.History;
 import org.apache.kafka.common.TopicPartition;
@@ -40,8 +39,8 @@ final class Committer {
     private static final long RENEW_MILLIS = Duration.ofMinutes(10).toMillis();
 
     private record Proposal(OwnedPartition partition, Checkpoint checkpoint, int leaderEpoch, long revision) {
-        int marksLength() {
-            return Marks.length(checkpoint.position(), checkpoint.marks());
+        int tailLength() {
+            return CheckpointFormat.tail(checkpoint).length();
         }
     }
 
@@ -142,8 +141,8 @@ final class Committer {
     }
 
     private void makeRoom(String topic, List<Proposal> proposals) {
-        Proposal longest = Collections.max(proposals, Comparator.comparingInt(Proposal::marksLength));
-        if (longest.marksLength() == 0) {
+        Proposal longest = Collections.max(proposals, Comparator.comparingInt(Proposal::tailLength));
+        if (longest.tailLength() == 0) {
             refuse(
                     topic,
                     proposals,
@@ -151,12 +150,12 @@ final class Committer {
                             + CheckpointFormat.HEADER_LENGTH + ".");
             return;
         }
-        roomForMarks = Math.min(roomForMarks, longest.marksLength() * 3 / 4);
+        roomForMarks = Math.min(roomForMarks, longest.tailLength() * 3 / 4);
         proposals.forEach(proposal -> proposal.partition().ledger.committed().withdrawPromise());
         CommittedState recorded = longest.partition().ledger.committed();
-        if (longest.marksLength()
-                <= Marks.length(
-                        recorded.checkpoint().position(), recorded.checkpoint().marks())) {
+        if (longest.checkpoint().failures().isEmpty()
+                && longest.tailLength()
+                        <= CheckpointFormat.tail(recorded.checkpoint()).length()) {
             recorded.shedMarks();
         }
     }

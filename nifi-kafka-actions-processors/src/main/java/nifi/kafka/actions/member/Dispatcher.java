@@ -2,10 +2,13 @@ package nifi.kafka.actions.member;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToLongFunction;
+import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.outage.ProbePace;
+import nifi.kafka.actions.partition.Deliveries;
 import nifi.kafka.actions.partition.Delivery;
 import nifi.kafka.actions.partition.DeliveryAttempt;
-import nifi.kafka.actions.partition.Limits;
 import nifi.kafka.actions.partition.OwnedPartition;
 
 /** Packs deliveries into batches for the processor. */
@@ -35,37 +38,64 @@ final class Dispatcher {
             boolean awaited = outbox.isAwaited();
             Packing packing = new Packing();
             if (!hasRedeliveries(partitions)) {
-                packNew(partitions, packing, awaited);
+                packNew(partitions, packing, subscription.maxInFlight() - sum(partitions, Deliveries::size), awaited);
             } else if (awaited) {
-                partitions.forEach(partition -> packRedeliveries(partition, packing));
+                packRedeliveries(partitions, packing, slotsForRedeliveries(partitions));
             }
-            if (packing.attempts.isEmpty()) {
+            if (!packing.send()) {
                 return;
             }
-            outbox.put(packing.attempts);
         }
     }
 
-    private static void packRedeliveries(OwnedPartition partition, Packing packing) {
-        for (Delivery next = partition.nextRedelivery();
-                next != null && !packing.isFull() && (packing.attempts.isEmpty() || next.count <= packing.eventsLeft);
-                next = partition.nextRedelivery()) {
-            packing.add(partition, next);
+    /** In an outage: one delivery for a processor that is waiting, if the pace allows. Events that wait take no slot. */
+    void probe(List<OwnedPartition> partitions, ProbePace pace, long now) {
+        Packing packing = new Packing();
+        if (outbox.isAwaited() && pace.isRetryDue(now)) {
+            packRedeliveries(partitions, packing, Math.min(1, slotsForRedeliveries(partitions)));
+            if (packing.send()) {
+                pace.sentRetry(now);
+                return;
+            }
+        }
+        if (outbox.isAwaited() && pace.isFreshDue(now)) {
+            packNew(
+                    partitions,
+                    packing,
+                    Math.min(1, subscription.maxInFlight() - sum(partitions, Deliveries::inFlow)),
+                    true);
+            if (packing.send()) {
+                pace.sentFresh(now);
+            }
         }
     }
 
-    private void packNew(List<OwnedPartition> partitions, Packing packing, boolean awaited) {
-        long freeSlots = subscription.maxInFlight();
-        long keptBytes = 0;
-        long available = 0;
+    /** FlowFiles that come again count against the limit, but a flow that is full of others cannot starve them. */
+    private long slotsForRedeliveries(List<OwnedPartition> partitions) {
+        return Math.max(
+                subscription.maxInFlight() - sum(partitions, Deliveries::inFlow),
+                Limits.reserve(subscription.maxInFlight()) - sum(partitions, Deliveries::resent));
+    }
+
+    private static void packRedeliveries(List<OwnedPartition> partitions, Packing packing, long freeSlots) {
         for (OwnedPartition partition : partitions) {
-            freeSlots -= partition.deliveries.size();
-            keptBytes += partition.deliveries.keptBytes();
-            available += partition.hasNewEvents() ? partition.backlog.size() : 0;
+            for (Delivery next = partition.nextRedelivery();
+                    next != null && packing.hasRoom(freeSlots) && packing.takes(next);
+                    next = partition.nextRedelivery()) {
+                packing.add(partition, next);
+            }
         }
+    }
+
+    private void packNew(List<OwnedPartition> partitions, Packing packing, long slots, boolean awaited) {
+        long freeSlots = slots;
+        long available = partitions.stream()
+                .filter(OwnedPartition::hasNewEvents)
+                .mapToLong(it -> it.backlog.size())
+                .sum();
         boolean full = available >= subscription.maxEvents()
                 && (subscription.batched() || freeSlots >= subscription.maxEvents());
-        if (!(awaited || full) || keptBytes >= Limits.KEPT_BYTES) {
+        if (!(awaited || full) || sum(partitions, Deliveries::keptBytes) >= Limits.KEPT_BYTES) {
             return;
         }
         long share = Limits.backlogShare(partitions.size());
@@ -85,23 +115,37 @@ final class Dispatcher {
         }
     }
 
+    private static long sum(List<OwnedPartition> partitions, ToLongFunction<Deliveries> figure) {
+        return partitions.stream().map(it -> it.deliveries).mapToLong(figure).sum();
+    }
+
     /** A batch while it is being filled. */
     private final class Packing {
         final List<DeliveryAttempt> attempts = new ArrayList<>();
+        int events;
         int eventsLeft = subscription.maxEvents();
         long bytesLeft = Limits.BATCH_BYTES;
 
-        boolean isFull() {
-            return eventsLeft <= 0 || bytesLeft <= 0;
+        boolean hasRoom(long freeSlots) {
+            return attempts.size() < freeSlots && eventsLeft > 0 && bytesLeft > 0;
         }
 
-        boolean hasRoom(long freeSlots) {
-            return attempts.size() < freeSlots && !isFull();
+        boolean takes(Delivery delivery) {
+            return attempts.isEmpty() || delivery.count <= Math.min(eventsLeft, delivery.runLimit() - events);
+        }
+
+        /** Says whether there was anything to send. */
+        boolean send() {
+            if (!attempts.isEmpty()) {
+                outbox.put(attempts);
+            }
+            return !attempts.isEmpty();
         }
 
         void add(OwnedPartition partition, Delivery delivery) {
             attempts.add(new DeliveryAttempt(partition, delivery));
-            eventsLeft -= delivery.count;
+            eventsLeft = Math.min(eventsLeft, delivery.runLimit() - events) - delivery.count;
+            events += delivery.count;
             bytesLeft -= delivery.bytes();
         }
     }

@@ -5,10 +5,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.kafka.GroupClient;
 import nifi.kafka.actions.ledger.Ledger;
-import nifi.kafka.actions.partition.Limits;
 import nifi.kafka.actions.partition.OwnedPartition;
 import org.apache.kafka.common.TopicPartition;
 

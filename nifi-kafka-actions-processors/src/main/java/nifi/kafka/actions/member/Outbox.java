@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Batches on their way from the loop to a processor's threads, and their reports on the way back. */
 final class Outbox {
-    private record Packed(List<DeliveryPayload> payloads, List<DeliveryAttempt> attempts, Mailbox mailbox)
+    private record Packed(List<DeliveryPayload> payloads, List<DeliveryAttempt> attempts, Mailbox mailbox, long run)
             implements DeliveryBatch {
         @Override
         public void emitted(List<Receipt> receipts) {
@@ -31,13 +31,16 @@ final class Outbox {
 
         @Override
         public void rolledBack() {
-            mailbox.post(() -> attempts.forEach(DeliveryAttempt::rolledBack));
+
+            int events = payloads.stream().mapToInt(it -> it.events().size()).sum();
+            mailbox.post(() -> attempts.forEach(attempt -> attempt.rolledBack(run, events)));
         }
     }
 
     private final BlockingQueue<Packed> batches = new LinkedBlockingQueue<>();
     private final AtomicInteger takers = new AtomicInteger();
     private final Mailbox mailbox;
+    private long runs;
 
     Outbox(Mailbox mailbox) {
         this.mailbox = mailbox;
@@ -77,7 +80,7 @@ final class Outbox {
     }
 
     void put(List<DeliveryAttempt> attempts) {
-        batches.add(new Packed(attempts.stream().map(DeliveryAttempt::payload).toList(), attempts, mailbox));
+        batches.add(new Packed(attempts.stream().map(DeliveryAttempt::payload).toList(), attempts, mailbox, ++runs));
     }
 
     /** Unpacks what nobody has taken yet. */

@@ -11,12 +11,12 @@ import java.util.stream.Collectors;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.SessionException;
 import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.partition.Delivery;
 import nifi.kafka.actions.partition.DeliverySchedule;
-import nifi.kafka.actions.partition.Limits;
 import nifi.kafka.actions.partition.OwnedPartition;
 import org.apache.kafka.common.TopicPartition;
 
@@ -39,6 +39,7 @@ final class Resender {
     private final Alarms alarms;
     private final Clock clock;
     private boolean reading;
+    private boolean probesSmallest;
 
     Resender(Brokers brokers, DeliverySchedule schedule, Mailbox mailbox, Alarms alarms, Clock clock) {
         this.brokers = brokers;
@@ -49,20 +50,23 @@ final class Resender {
     }
 
     /** Call it only when what was read before has gone out, so that one pass is the most that memory holds. */
-    void tick(Function<GroupPartition, OwnedPartition> owners) {
+    void tick(Function<GroupPartition, OwnedPartition> owners, boolean oneProbe) {
         long now = clock.millis();
         Optional<Delivery> first =
                 reading ? Optional.empty() : schedule.dueAt(now).findFirst();
         if (first.isEmpty()) {
             return;
         }
-        GroupPartition place = first.get().place;
+        List<Delivery> due = oneProbe
+                ? List.of(nextProbe(first.get(), now))
+                : schedule.dueAt(now)
+                        .limit(MAX_DELIVERIES)
+                        .filter(each -> each.place.equals(first.get().place))
+                        .sorted(Comparator.comparingLong(each -> each.range.first()))
+                        .toList();
+        GroupPartition place = due.getFirst().place;
         OwnedPartition partition = owners.apply(place);
-        Map<Boolean, List<Delivery>> byHasEvents = schedule.dueAt(now)
-                .limit(MAX_DELIVERIES)
-                .filter(each -> each.place.equals(place))
-                .sorted(Comparator.comparingLong(each -> each.range.first()))
-                .collect(Collectors.partitioningBy(Delivery::hasEvents));
+        Map<Boolean, List<Delivery>> byHasEvents = due.stream().collect(Collectors.partitioningBy(Delivery::hasEvents));
         byHasEvents.getOrDefault(true, List.of()).forEach(partition::refillFromMemory);
         List<Delivery> unread = byHasEvents.getOrDefault(false, List.of());
         if (!unread.isEmpty()) {
@@ -73,6 +77,17 @@ final class Resender {
                     found -> refill(partition, unread, found),
                     failure -> postpone(partition, unread, failure));
         }
+    }
+
+    /** Every other probe is the smallest batch, so that good events are soon found even if each batch has a bad one. */
+    private Delivery nextProbe(Delivery longestDue, long now) {
+        probesSmallest = !probesSmallest;
+        return probesSmallest
+                ? schedule.dueAt(now)
+                        .filter(it -> it.count > 1)
+                        .min(Comparator.comparingInt(it -> it.count))
+                        .orElse(longestDue)
+                : longestDue;
     }
 
     private Found read(TopicPartition id, String topicId, List<Range> ranges) {

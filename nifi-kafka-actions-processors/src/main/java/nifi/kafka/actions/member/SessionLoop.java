@@ -16,6 +16,8 @@ import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Timing;
 import nifi.kafka.actions.kafka.GroupClient;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.outage.FailingStretch;
+import nifi.kafka.actions.outage.OutageJudge;
 import nifi.kafka.actions.partition.DeliverySchedule;
 import nifi.kafka.actions.partition.OwnedPartition;
 import nifi.kafka.actions.partition.PartitionCall;
@@ -63,6 +65,8 @@ final class SessionLoop implements ConsumerRebalanceListener {
     private final Dispatcher dispatcher;
     private final Watchdog watchdog;
     private final StallWatch stallWatch;
+    private final OutageJudge judge;
+    private final OutageWatch outageWatch;
     private final Resender resender;
     private final Committer committer;
     private final HistoryWriter historyWriter;
@@ -95,6 +99,8 @@ final class SessionLoop implements ConsumerRebalanceListener {
         dispatcher = new Dispatcher(subscription, outbox);
         watchdog = new Watchdog(subscription.redeliveryTimeout(), schedule, clock, this::tellOverdue);
         stallWatch = new StallWatch(subscription, alarms, clock);
+        judge = new OutageJudge(subscription.ordering() != Subscription.Ordering.NONE, this::survey);
+        outageWatch = new OutageWatch(judge, group, alarms);
         resender = new Resender(setup.brokers(), schedule, mailbox, alarms, clock);
         committer = new Committer(client, setup.history(), alarms, clock);
     }
@@ -217,7 +223,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
     private OwnedPartition own(MemberSetup setup, TopicPartition id, PartitionStart start) {
         GroupPartition place = GroupPartition.of(group, id);
         var partition = new OwnedPartition(
-                setup.subscription(), flow.node(), place, start, schedule, clock, alarms.bulletins());
+                setup.subscription(), flow.node(), place, start, schedule, judge, clock, alarms.bulletins());
         if (partition.awaitsEarlierRun()) {
             handoverWait.begin();
         }
@@ -225,6 +231,11 @@ final class SessionLoop implements ConsumerRebalanceListener {
             setup.history().note(place, start.checkpoint());
         }
         return partition;
+    }
+
+    private FailingStretch survey(GroupPartition place) {
+        OwnedPartition partition = assignment.owned(place);
+        return partition == null ? new FailingStretch() : partition.evidence.survey();
     }
 
     /** The lineage is asked off the loop where the FlowFiles were last seen. */
@@ -240,12 +251,17 @@ final class SessionLoop implements ConsumerRebalanceListener {
         topicWatch.tick(hasEvents || clock.millis() < busyUntil);
         assignment.tick(topicWatch::isNew);
         watchdog.tick(owners);
-        stallWatch.tick(partitions);
+        outageWatch.tick(partitions, clock.millis());
+        stallWatch.tick(partitions, judge.isOutage());
         if (!hasRedeliveries) {
-            resender.tick(owners);
+            resender.tick(owners, judge.isOutage());
         }
         if (hasEvents && topicWatch.isFresh()) {
-            dispatcher.fill(partitions);
+            if (judge.isOutage()) {
+                dispatcher.probe(partitions, judge.probes, clock.millis());
+            } else {
+                dispatcher.fill(partitions);
+            }
         }
         if (starting) {
             boolean cannotJoin =

@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.partition.Confirmations;
-import nifi.kafka.actions.partition.Limits;
 import nifi.kafka.actions.partition.OwnedPartition;
 
 /** Tells the operator when events have waited behind a limit for a while, or commits stay unconfirmed. */
@@ -31,18 +31,19 @@ final class StallWatch {
         this.clock = clock;
     }
 
-    void tick(List<OwnedPartition> partitions) {
+    /** An outage holds events back on purpose, and has a bulletin of its own. */
+    void tick(List<OwnedPartition> partitions, boolean isOutage) {
         if (clock.millis() < checkAt) {
             return;
         }
         checkAt = clock.millis() + CHECK_MILLIS;
         before = standstills;
         standstills = new HashMap<>();
-        checkLimits(partitions);
-        for (OwnedPartition partition : partitions) {
-            checkKeys(partition);
-            checkCommits(partition);
+        if (!isOutage) {
+            checkLimits(partitions);
+            partitions.forEach(this::checkKeys);
         }
+        partitions.forEach(this::checkCommits);
     }
 
     private void checkLimits(List<OwnedPartition> partitions) {

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.PartitionStatus;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.ledger.Ledger;
@@ -30,6 +31,8 @@ public final class Deliveries {
     private final KeyQueues keyQueues;
     private long keptBytes;
     private int arrived;
+    private int inFlow;
+    private int resent;
 
     Deliveries(Subscription subscription, Clock clock, DeliverySchedule schedule, Ledger ledger, KeyQueues keyQueues) {
         this.subscription = subscription;
@@ -81,8 +84,8 @@ public final class Deliveries {
 
     /** Undoes {@link #pack}: the events were not emitted. */
     void unpack(Delivery delivery) {
-        delivery.attempts--;
         move(delivery, Delivery.State.READY);
+        delivery.attempts--;
     }
 
     /** Notes that a packed delivery became these FlowFiles, and returns a delivery for each. */
@@ -118,11 +121,14 @@ public final class Deliveries {
 
     /** Gives a waiting delivery the events that were read again for it. Those that are done by now are left out. */
     void refill(Delivery delivery, Collection<Event> events) {
+        boolean halves = delivery.halve && mayHalve(delivery);
+        int most = halves ? Math.ceilDiv(delivery.count, 2) : delivery.count;
+        delivery.failures = halves ? 0 : delivery.failures;
         List<List<Event>> pieces = new ArrayList<>();
         for (Event event : events) {
             if (ledger.isOpen(event.offset())) {
                 if (pieces.isEmpty()
-                        || delivery.isolated
+                        || pieces.getLast().size() >= most
                         || !Backlog.continues(ledger, pieces.getLast().getLast(), event)) {
                     pieces.add(new ArrayList<>());
                 }
@@ -185,6 +191,16 @@ public final class Deliveries {
         return open.size();
     }
 
+    /** How many have a FlowFile in the flow, or are about to. */
+    public int inFlow() {
+        return inFlow;
+    }
+
+    /** How many of those have come again. */
+    public int resent() {
+        return resent;
+    }
+
     public PartitionStatus.Open summary() {
         return new PartitionStatus.Open(
                 size(),
@@ -202,6 +218,19 @@ public final class Deliveries {
         return keptBytes;
     }
 
+    private boolean mayHalve(Delivery delivery) {
+        return delivery.count > 1
+                && (schedule.size() < (long) subscription.maxInFlight() + Limits.EXTRA_PIECES
+                        || stream().filter(it -> it.count > 1).limit(1).anyMatch(delivery::equals));
+    }
+
+    private void countInFlow(Delivery delivery, int change) {
+        if (delivery.state == Delivery.State.PACKED || delivery.state == Delivery.State.SENT) {
+            inFlow += change;
+            resent += delivery.isResent ? change : 0;
+        }
+    }
+
     private Delivery addPiece(Delivery whole, List<Event> events) {
         return add(whole.piece(events), List.copyOf(events));
     }
@@ -212,6 +241,7 @@ public final class Deliveries {
     }
 
     void move(Delivery delivery, Delivery.State state) {
+        countInFlow(delivery, -1);
         switch (delivery.state) {
             case READY -> ready.remove(delivery.range.first());
             case SENT, WAITING -> schedule.remove(delivery);
@@ -219,6 +249,8 @@ public final class Deliveries {
             case PACKED, CLOSED -> {}
         }
         delivery.state = state;
+        delivery.isResent = delivery.attempts > 1;
+        countInFlow(delivery, 1);
         switch (state) {
             case READY -> ready.put(delivery.range.first(), delivery);
             case SENT -> {

@@ -8,6 +8,7 @@ import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.outage.Failure;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,9 +57,26 @@ public final class Delivery {
     /** How often it was handed out. */
     int attempts;
 
+    /** Of a batch. The ledger counts those of a single event. */
     int failures;
+
     int rollbacks;
+    /** Whether it had been handed out before, when its state last changed. */
+    boolean isResent;
+
     boolean isolated;
+    /** Whether it comes again as two. */
+    boolean halve;
+    /** The most events of a run that it may be in. */
+    int runLimit = Integer.MAX_VALUE;
+
+    /** The last attempt that is known to have failed. */
+    int failedAttempt;
+    /** Only {@link OutageEvidence} uses this and the next. */
+    @Nullable
+    Failure failure;
+
+    boolean succeeded;
 
     /** Only {@link SpentAttempts} uses this. */
     int spentThrough;
@@ -96,6 +114,10 @@ public final class Delivery {
         piece.failures = failures;
         piece.rollbacks = rollbacks;
         piece.isolated = isolated;
+        piece.runLimit = runLimit;
+        piece.failedAttempt = failedAttempt;
+        piece.failure = failure == null || piece.count == count ? failure : failure.asShared();
+        piece.succeeded = succeeded;
         piece.receipt = receipt;
         piece.spentThrough = spentThrough;
         piece.timedOut = timedOut;
@@ -117,6 +139,10 @@ public final class Delivery {
         return rollbacks == 0
                 ? 0
                 : Math.min(MAX_BACKOFF_MILLIS, FIRST_BACKOFF_MILLIS << Math.min(rollbacks - 1, Short.SIZE));
+    }
+
+    public int runLimit() {
+        return runLimit;
     }
 
     /** Whether its events are in memory, so that they need not be read again. */

@@ -10,6 +10,11 @@ import nifi.kafka.actions.ledger.Receipt;
 /** One trip of a delivery to the processor. Reports that come after the delivery has moved on change nothing. */
 public final class DeliveryAttempt {
 
+    /** A Stateless group rolls back all runs of the same 100 ms, so runs that failed together come again apart. */
+    private static final long STAGGER_MILLIS = 150;
+
+    private static final int STAGGERS = 5;
+
     private final OwnedPartition partition;
     private final int number;
     /** The delivery, and once it is emitted, one for each FlowFile that it became. */
@@ -26,9 +31,10 @@ public final class DeliveryAttempt {
     /** What the processor gets. Only before any report. */
     public DeliveryPayload payload() {
         Delivery delivery = deliveries.getFirst();
+        int failures = delivery.count == 1 ? partition.ledger.failures().of(delivery.range.first()) : delivery.failures;
         return new DeliveryPayload(
                 partition.source,
-                new Receipt.Attempt(number, delivery.failures, delivery.isolated),
+                new Receipt.Attempt(number, failures, delivery.isolated),
                 delivery.events,
                 partition.subscription.ordering() == Subscription.Ordering.PARTITION);
     }
@@ -59,17 +65,29 @@ public final class DeliveryAttempt {
             if (partition.source.doneOnRead()
                     && delivery.state != Delivery.State.CLOSED
                     && !partition.spent.contains(delivery, number)) {
+                partition.evidence.succeeded(delivery.range, number);
                 partition.completion.finish(delivery.range);
             }
         }
     }
 
-    /** The events come again: at once the first time, and then ever more slowly. */
-    public void rolledBack() {
+    /**
+     * The events come again: at once the first time, then in runs of half the size, and once alone ever more slowly.
+     *
+     * @param run counts the member's runs
+     */
+    public void rolledBack(long run, int eventsInRun) {
         for (Delivery delivery : deliveries) {
             if (isIn(delivery, Delivery.State.PACKED) || isIn(delivery, Delivery.State.SENT)) {
-
-                partition.resend(delivery, delivery.backoffMillis(), each -> each.rollbacks++);
+                delivery.failedAttempt = number;
+                partition.evidence.failed(delivery, run, delivery.count < eventsInRun);
+                boolean halves = delivery.rollbacks > 0 && eventsInRun > 1;
+                if (halves) {
+                    delivery.runLimit = Math.ceilDiv(eventsInRun, 2);
+                    delivery.halve = delivery.count > delivery.runLimit;
+                }
+                long delay = delivery.rollbacks == 0 ? 0 : delivery.backoffMillis() + run % STAGGERS * STAGGER_MILLIS;
+                partition.resend(delivery, delay, each -> each.rollbacks += halves ? 0 : 1);
             }
         }
     }

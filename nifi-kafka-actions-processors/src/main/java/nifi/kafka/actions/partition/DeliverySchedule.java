@@ -37,6 +37,10 @@ public final class DeliverySchedule {
         return sent.isEmpty() ? null : sent.getFirst();
     }
 
+    int size() {
+        return sent.size() + waiting.size();
+    }
+
     /** Oldest first. */
     Stream<Delivery> sentNoLaterThan(long time) {
         return sent.stream().takeWhile(delivery -> delivery.sentAt <= time);

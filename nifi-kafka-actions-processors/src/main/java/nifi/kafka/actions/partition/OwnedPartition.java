@@ -17,6 +17,7 @@ import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Ranges;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.outage.OutageJudge;
 import org.jspecify.annotations.Nullable;
 
 /** All that a member holds for one partition, from finding its start until letting it go. */
@@ -43,6 +44,7 @@ public final class OwnedPartition {
     public final Confirmations confirmations;
     public final PartitionReader reader;
     public final Receipt.Source source;
+    public final OutageEvidence evidence;
     final Completion completion;
     final CommitRule rule;
     final SpentAttempts spent;
@@ -66,6 +68,7 @@ public final class OwnedPartition {
             GroupPartition place,
             PartitionStart start,
             DeliverySchedule schedule,
+            OutageJudge judge,
             Clock clock,
             Bulletins bulletins) {
         this.subscription = subscription;
@@ -83,6 +86,7 @@ public final class OwnedPartition {
 
         deliveries = new Deliveries(subscription, clock, schedule, ledger, keyQueues);
         spent = new SpentAttempts(ledger, deliveries);
+        evidence = new OutageEvidence(place, ledger, deliveries, judge, clock);
         confirmations = new Confirmations(place, ledger.committed(), start.inherited());
         completion = new Completion(place, ledger, deliveries, confirmations, bulletins);
         reader = new PartitionReader(place, start, subscription.topics(), ledger, backlog, completion, bulletins);

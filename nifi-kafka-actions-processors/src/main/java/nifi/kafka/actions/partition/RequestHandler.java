@@ -28,6 +28,7 @@ public final class RequestHandler {
     private final OwnedPartition partition;
     private final Ledger ledger;
     private final Watchdog watchdog;
+    private final RetryHandler retries;
     private final BiConsumer<String, String> warnings;
     private final long now;
 
@@ -38,6 +39,7 @@ public final class RequestHandler {
         this.watchdog = watchdog;
         this.now = now;
         ledger = partition.ledger;
+        retries = new RetryHandler(partition, watchdog, now);
     }
 
     /** A request's answer. It is computed after the whole call, because a later request can finish an earlier one's events. */
@@ -81,7 +83,11 @@ public final class RequestHandler {
                 partition.rule.arrived(parked.receipt(), true);
                 yield ifDone(range, BATCH_AWAITED);
             }
-            case Request.Resend resend -> known(resend(resend));
+            case Request.Isolate isolate -> known(retries.isolate(isolate));
+            case Request.Retry retry -> {
+                Supplier<Outcome> outcome = retries.retry(retry);
+                yield () -> new Confirmations.Known(outcome.get());
+            }
             case Request.UpTo upTo -> upTo(upTo);
         };
     }
@@ -103,6 +109,7 @@ public final class RequestHandler {
         if (ledger.isDone(receipt.range())) {
             return ifDone(receipt.range(), SUPERSEDED);
         }
+        partition.evidence.succeeded(receipt.range(), receipt.attempt().number());
         if (partition.spent.contains(receipt)) {
             return known(SUPERSEDED);
         }
@@ -177,38 +184,6 @@ public final class RequestHandler {
                                 .orElse(origin.age().toMillis() > now - delivery.firstSentAt + CLOCK_SLACK_MILLIS));
     }
 
-    private Outcome resend(Request.Resend request) {
-        Receipt receipt = request.receipt();
-        if (receipt.state() == Receipt.State.FRESH && ledger.isDone(receipt.range())) {
-            return Outcome.failed(
-                    "Offset " + receipt.range() + " of " + partition.place + " is done already, and cannot come again. "
-                            + (partition.source.doneOnRead()
-                                    ? "Set Commit Strategy to Manual to retry events."
-                                    : "That is harmless for a duplicate. Otherwise another FlowFile of this event was committed too early: set Partial FlowFiles to Wait For All Parts."));
-        }
-        partition.inherited.forget(receipt);
-        List<Delivery> deliveries = partition.deliveries.overlapping(receipt.range());
-        if (deliveries.stream().mapToInt(delivery -> delivery.count).sum() < receipt.events()) {
-            // The partition is being read again, so the events come anyway.
-            partition.spent.spendWithoutDelivery(receipt);
-        }
-        for (Delivery delivery : deliveries) {
-            delivery.failures = Math.max(delivery.failures, receipt.attempt().failures() + (request.failed() ? 1 : 0));
-            boolean isFirstToAsk =
-                    !partition.spent.contains(delivery, receipt.attempt().number());
-            // A batch that has been read again already goes out as it is.
-            delivery.isolated |= isFirstToAsk || delivery.state == Delivery.State.WAITING;
-            if (isFirstToAsk) {
-                watchdog.heardOf(delivery, receipt.attempt().number(), true);
-                partition.resend(delivery, request.delay().toMillis(), each -> {
-                    partition.spent.spend(each, receipt);
-                    each.timedOut = false;
-                });
-            }
-        }
-        return Outcome.ACCEPTED;
-    }
-
     private Verdict upTo(Request.UpTo request) {
         partition.followsLineage = false;
         long offset = request.offset();
@@ -224,6 +199,7 @@ public final class RequestHandler {
                 return known(SUPERSEDED);
             }
             hear(request, receipt, true);
+            partition.evidence.succeeded(receipt.range(), receipt.attempt().number());
         } else if (isOutdated(request.origin(), offset - 1)) {
             return known(Outcome.outdated(partition.place));
         }

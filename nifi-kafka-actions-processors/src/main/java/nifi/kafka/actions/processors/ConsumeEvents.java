@@ -79,7 +79,8 @@ import org.jspecify.annotations.Nullable;
             description = "1 for the first delivery since the partition came to this processor, then 2, and so on."),
     @WritesAttribute(
             attribute = Attributes.ISOLATED,
-            description = "true if the event comes again alone, after a retry or an isolation."),
+            description =
+                    "true if the events failed alone, or come again as a piece of a failed batch or merge. Lead them around any merge."),
     @WritesAttribute(
             attribute = Attributes.KEY,
             description = "A single event's key. One that is not UTF-8 is in kafka.key.hex instead."),
@@ -299,7 +300,7 @@ public class ConsumeEvents extends SessionProcessor {
         Duration delay =
                 context.getProperty(ConsumeProperties.REDELIVERY_TIMEOUT).asDuration();
         List<Request> retries = failures.stream()
-                .<Request>map(receipt -> new Request.Resend(receipt, delay, false))
+                .<Request>map(receipt -> new Request.Isolate(receipt, delay))
                 .toList();
         if (kafka(context).submit(retries, this::isScheduled).stream()
                 .anyMatch(outcome -> outcome.status() != Outcome.Status.DONE)) {

@@ -25,6 +25,7 @@ import nifi.kafka.actions.lineage.Fate;
 import nifi.kafka.actions.processors.support.Ancestry;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
+import nifi.kafka.actions.processors.support.FailureReason;
 import nifi.kafka.actions.processors.support.Inputs;
 import nifi.kafka.actions.processors.support.Receipts;
 import nifi.kafka.actions.processors.support.RequestBatch;
@@ -42,6 +43,7 @@ import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.migration.PropertyConfiguration;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
@@ -74,17 +76,16 @@ import org.apache.nifi.processor.util.StandardValidators;
         description = "Park only the invalid events of a batch",
         keywords = {"validate", "invalid", "batch"},
         configuration =
-                "Connect ValidateRecord's invalid here, and auto-terminate isolated. The batch comes again one event to a FlowFile, and the invalid ones are parked.")
+                "Connect ValidateRecord's invalid here, and auto-terminate isolated. The batch comes again in halves, and only the invalid events are parked.")
 public class DeadLetterEvents extends SessionProcessor {
     static final PropertyDescriptor DEAD_LETTER_TOPIC = perFlowFile("Dead Letter Topic", Inputs::topic)
             .description(
                     "Where to park. If unset, the event's own topic with -dlt added. A missing topic is created with unlimited retention; a compacted one is refused.")
             .build();
 
-    static final PropertyDescriptor REASON = Descriptors.required(
+    static final PropertyDescriptor REASON = Descriptors.optional(
                     "Reason",
-                    "Why the event is parked. Its first 2,000 characters go into the header kafka_dlt-exception-message.")
-            .defaultValue("${kafka.parse.error:replaceNull('The flow could not process this event')}")
+                    "Why the event is parked. If unset, what the failing processor wrote, such as an HTTP status or a *.error attribute. The first 2,000 characters go into the header kafka_dlt-exception-message.")
             .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
             .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
             .build();
@@ -92,10 +93,14 @@ public class DeadLetterEvents extends SessionProcessor {
     static final Relationship SUCCESS = relationship("success", "The event is in the dead-letter topic.");
     static final Relationship ISOLATED = relationship(
             "isolated",
-            "The FlowFile stood for several events. None was parked: they come again one to a FlowFile, so that only the bad ones return here. Auto-terminate it.");
+            "The FlowFile stood for several events. None was parked: they come again in halves, or out of a merge alone, until only the bad ones return here. Auto-terminate it.");
     static final Relationship FAILURE = relationship(
             "failure",
             "The event was not parked, or Kafka has not recorded that. Send the FlowFile here again, or let the event return after Redelivery Timeout.");
+
+    /** Flows of 0.1.0 store its default as if it had been typed. */
+    private static final String OLD_DEFAULT_REASON =
+            "${kafka.parse.error:replaceNull('The flow could not process this event')}";
 
     private static final int MAX_FLOWFILES = 1_000;
     private static final int MAX_SUBSTITUTE_BYTES = 64 << 20;
@@ -112,6 +117,15 @@ public class DeadLetterEvents extends SessionProcessor {
     }
 
     @Override
+    public void migrateProperties(PropertyConfiguration config) {
+        if (config.getRawPropertyValue(REASON)
+                .filter(OLD_DEFAULT_REASON::equals)
+                .isPresent()) {
+            config.removeProperty(REASON.getName());
+        }
+    }
+
+    @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
         KafkaSessionService service = service(context);
         RequestBatch answers = new RequestBatch();
@@ -123,7 +137,7 @@ public class DeadLetterEvents extends SessionProcessor {
             session.rollback();
             return;
         }
-        IdentityHashMap<List<Receipt>, List<Request.Resend>> isolations = new IdentityHashMap<>();
+        IdentityHashMap<List<Receipt>, List<Request.Isolate>> isolations = new IdentityHashMap<>();
         for (int i = 0; i < flowFiles.size(); i++) {
             FlowFile flowFile = flowFiles.get(i);
             try {
@@ -133,7 +147,7 @@ public class DeadLetterEvents extends SessionProcessor {
                 if (several && ancestry.isDealtWith()) {
                     Receipts.spend(session, flowFile, ISOLATED);
                 } else if (several) {
-                    answers.ask(flowFile, isolations.computeIfAbsent(receipts, DeadLetterEvents::isolate));
+                    answers.ask(flowFile, isolations.computeIfAbsent(receipts, all -> isolate(ancestry)));
                 } else if (ancestry.fate() == Fate.PARKED) {
                     // Another FlowFile of the event has been parked.
                     FlowFile parked = Receipts.markParked(session, flowFile, receipts.getFirst());
@@ -221,14 +235,18 @@ public class DeadLetterEvents extends SessionProcessor {
                                 || parked.receipt().source().doneOnRead()));
     }
 
-    private static List<Request.Resend> isolate(List<Receipt> receipts) {
-        if (receipts.stream().anyMatch(receipt -> receipt.attempt().isolated())) {
+    private static List<Request.Isolate> isolate(Ancestry ancestry) {
+        if (ancestry.merged()
+                && ancestry.receipts().stream()
+                        .anyMatch(receipt -> receipt.attempt().isolated())) {
+            String merger = LineageTracker.SHARED.nameOf(ancestry.merger());
             throw new BadInput(
-                    "Events that came again alone were merged once more, so the bad one cannot be told from the"
-                            + " rest. Route FlowFiles with kafka.isolated=true around the merge. The events stay open.");
+                    "Events that came again to find the bad one were merged once more"
+                            + (merger.isEmpty() ? "" : ", by " + merger)
+                            + ", so it cannot be told from the rest. Route FlowFiles with kafka.isolated=true around the merge. The events stay open.");
         }
-        return receipts.stream()
-                .map(receipt -> new Request.Resend(receipt, Duration.ZERO, false))
+        return ancestry.receipts().stream()
+                .map(receipt -> new Request.Isolate(receipt, Duration.ZERO))
                 .toList();
     }
 
@@ -243,7 +261,8 @@ public class DeadLetterEvents extends SessionProcessor {
         return new DeadLetterRequest(
                 receipt,
                 Inputs.topic(DEAD_LETTER_TOPIC.getName(), topic),
-                Objects.requireNonNullElse(evaluate(context, REASON, flowFile), ""),
+                Objects.requireNonNullElseGet(
+                        evaluate(context, REASON, flowFile), () -> FailureReason.of(flowFile.getAttributes())),
                 eventId,
                 () -> content(session, flowFile));
     }

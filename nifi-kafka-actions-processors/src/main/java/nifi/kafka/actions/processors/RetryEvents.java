@@ -5,10 +5,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.outage.RetryPolicy;
 import nifi.kafka.actions.processors.support.Ancestry;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
@@ -36,9 +39,8 @@ import org.apache.nifi.processor.util.StandardValidators;
 
 /** The end of a path that has failed, and may work later. */
 @Tags({"kafka", "retry", "backoff", "redeliver", "nack"})
-@CapabilityDescription("Has ConsumeEvents deliver the FlowFile's Kafka events again, as they were, after a wait that"
-        + " doubles each time. A batch comes back one event to a FlowFile, which isolates the bad one. The events stay"
-        + " open meanwhile, and others go on.")
+@CapabilityDescription(
+        "Has ConsumeEvents deliver the FlowFile's Kafka events again, as they were, after a wait that doubles each time. A batch comes back whole once, and then in halves, down to the bad event. When most events fail, ConsumeEvents pauses for the outage, and none is given up.")
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
 @SeeAlso({ConsumeEvents.class, CommitOffsets.class, DeadLetterEvents.class})
 @ReadsAttribute(
@@ -51,24 +53,23 @@ import org.apache.nifi.processor.util.StandardValidators;
     @WritesAttribute(attribute = Attributes.ERROR, description = "On failure: the reason.")
 })
 @UseCase(
-        description = "Ride out an hour's outage of a sink without dead letters",
+        description = "Ride out an outage of a sink without dead letters",
         keywords = {"outage", "backoff"},
-        configuration =
-                "Set Max Attempts to 70, and leave Max Backoff at 1 min. Connect the sink's failure here, and exhausted to DeadLetterEvents.")
+        configuration = "Leave the defaults. Connect the sink's failure here, and exhausted to DeadLetterEvents.")
 public class RetryEvents extends SessionProcessor {
     private static final Validator BACKOFF =
             StandardValidators.createTimePeriodValidator(0, TimeUnit.MILLISECONDS, 7, TimeUnit.DAYS);
 
     static final PropertyDescriptor MAX_ATTEMPTS = Descriptors.required(
                     "Max Attempts",
-                    "How often an event may fail, the first attempt included, before it goes to exhausted. Redeliveries after a timeout do not count.")
+                    "How often an event may fail, the first attempt included, before it goes to exhausted. Failures in an outage or as part of a batch, and redeliveries after a timeout, do not count.")
             .defaultValue("5")
             .addValidator(Inputs.validator(Inputs::positive))
             .build();
 
     static final PropertyDescriptor INITIAL_BACKOFF = Descriptors.required(
                     "Initial Backoff",
-                    "The wait after the first failure. It doubles with each further one, up to Max Backoff.")
+                    "The wait after the first failure. It doubles with each further one, up to Max Backoff, and varies by a quarter.")
             .defaultValue("1 sec")
             .addValidator(BACKOFF)
             .build();
@@ -77,6 +78,13 @@ public class RetryEvents extends SessionProcessor {
                     "Max Backoff", "The longest wait between two attempts.")
             .defaultValue("1 min")
             .addValidator(BACKOFF)
+            .build();
+
+    static final PropertyDescriptor PAUSE_ON_OUTAGE = Descriptors.required(
+                    "Pause On Outage",
+                    "When most of the latest events fail, ConsumeEvents holds new ones back and sends only probes, and failures do not count, until events get through again. One or two failing events are never an outage.")
+            .allowableValues("true", "false")
+            .defaultValue("true")
             .build();
 
     static final Relationship SCHEDULED = relationship(
@@ -90,13 +98,10 @@ public class RetryEvents extends SessionProcessor {
 
     private static final int MAX_FLOWFILES = 1_000;
 
-    /** Enough to reach any allowed backoff from a millisecond, and too few to overflow. */
-    private static final int MAX_DOUBLINGS = 30;
-
     public RetryEvents() {
         super(
                 Verifications::ofConnection,
-                List.of(KAFKA_SESSION, MAX_ATTEMPTS, INITIAL_BACKOFF, MAX_BACKOFF),
+                List.of(KAFKA_SESSION, MAX_ATTEMPTS, INITIAL_BACKOFF, MAX_BACKOFF, PAUSE_ON_OUTAGE),
                 SCHEDULED,
                 EXHAUSTED,
                 FAILURE);
@@ -116,9 +121,11 @@ public class RetryEvents extends SessionProcessor {
 
     @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
-        int maxAttempts = Inputs.positive(context, MAX_ATTEMPTS);
-        long initial = context.getProperty(INITIAL_BACKOFF).asDuration().toMillis();
-        long max = context.getProperty(MAX_BACKOFF).asDuration().toMillis();
+        RetryPolicy policy = new RetryPolicy(
+                Inputs.positive(context, MAX_ATTEMPTS),
+                context.getProperty(INITIAL_BACKOFF).asDuration(),
+                context.getProperty(MAX_BACKOFF).asDuration(),
+                context.getProperty(PAUSE_ON_OUTAGE).asBoolean());
         RequestBatch answers = new RequestBatch();
         List<FlowFile> flowFiles = session.get(MAX_FLOWFILES);
         List<Supplier<Ancestry>> ancestries = Ancestry.of(flowFiles).orElse(null);
@@ -126,52 +133,47 @@ public class RetryEvents extends SessionProcessor {
             session.rollback();
             return;
         }
-        IdentityHashMap<List<Receipt>, Integer> mostFailures = new IdentityHashMap<>();
-        IdentityHashMap<List<Receipt>, List<Request.Resend>> retries = new IdentityHashMap<>();
+        IdentityHashMap<List<Receipt>, List<Request.Retry>> retries = new IdentityHashMap<>();
         for (int i = 0; i < flowFiles.size(); i++) {
             FlowFile flowFile = flowFiles.get(i);
             try {
                 Ancestry ancestry = ancestries.get(i).get();
-                int failures = mostFailures.computeIfAbsent(
-                        ancestry.receipts(),
-                        all -> all.stream()
-                                .mapToInt(it -> it.attempt().failures())
-                                .max()
-                                .orElse(0));
+
                 if (ancestry.isDealtWith()) {
                     Receipts.spend(session, flowFile, SCHEDULED);
-                } else if (failures + 1 >= maxAttempts) {
-                    count(session, "Retries Exhausted", 1);
-                    session.transfer(flowFile, EXHAUSTED);
                 } else {
-                    Duration delay = Duration.ofMillis(Math.min(max, initial << Math.min(failures, MAX_DOUBLINGS)));
                     answers.ask(
                             flowFile,
                             retries.computeIfAbsent(
                                     ancestry.receipts(),
-                                    all -> all.stream()
-                                            .map(it -> new Request.Resend(it, delay, true))
-                                            .toList()));
+                                    all -> policy.requests(all, ancestry.merged(), ThreadLocalRandom.current())));
                 }
             } catch (BadInput bad) {
                 answers.refuse(flowFile, bad.reason());
             }
         }
+        route(session, answers.submit(kafka(context), this::isScheduled));
+    }
+
+    private void route(ProcessSession session, List<RequestBatch.Answer> answers) {
         List<String> failures = new ArrayList<>();
-        for (RequestBatch.Answer answer : answers.submit(kafka(context), this::isScheduled)) {
-            switch (answer.outcome().status()) {
-                case UNDECIDED -> session.transfer(answer.flowFile());
-                case DONE, PENDING -> {
-                    count(session, "Retries Scheduled", 1);
-                    Receipts.spend(session, answer.flowFile(), SCHEDULED);
-                }
-                case FAILED -> {
-                    failures.add(answer.outcome().reason());
-                    session.transfer(
-                            withError(
-                                    session, answer.flowFile(), answer.outcome().reason()),
-                            FAILURE);
-                }
+        for (RequestBatch.Answer answer : answers) {
+            Outcome outcome = answer.outcome();
+            boolean last = !answer.requests().isEmpty()
+                    && answer.requests().getFirst() instanceof Request.Retry retry
+                    && retry.last();
+            if (outcome.status() == Outcome.Status.UNDECIDED) {
+                session.transfer(answer.flowFile());
+            } else if (last && outcome.status() != Outcome.Status.DONE) {
+                // Only the events' owner can grant a further attempt.
+                count(session, "Retries Exhausted", 1);
+                session.transfer(answer.flowFile(), EXHAUSTED);
+            } else if (outcome.status() == Outcome.Status.FAILED) {
+                failures.add(outcome.reason());
+                session.transfer(withError(session, answer.flowFile(), outcome.reason()), FAILURE);
+            } else {
+                count(session, "Retries Scheduled", 1);
+                Receipts.spend(session, answer.flowFile(), SCHEDULED);
             }
         }
         reportFailures(failures);

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import nifi.kafka.actions.api.GroupStatus;
 import nifi.kafka.actions.api.PartitionStatus;
 import nifi.kafka.actions.kafka.Commit;
 import nifi.kafka.actions.kafka.KafkaBrokers;

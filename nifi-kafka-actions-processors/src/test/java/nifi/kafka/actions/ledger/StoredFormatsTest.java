@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
@@ -73,7 +74,15 @@ class StoredFormatsTest {
 
         assertEquals(metadata, CheckpointFormat.encode(checkpoint));
         assertEquals(Optional.of(checkpoint), CheckpointFormat.decode(100, metadata));
-        assertEquals(Optional.of(checkpoint), CheckpointFormat.decode(100, metadata.replace("1PAA", "1PBC") + ".more"));
+        assertEquals(
+                Optional.of(checkpoint), CheckpointFormat.decode(100, metadata.replace("1PAA", "1PBC") + "..more"));
+        assertEquals(
+                Map.of(100L, 4, 500L, 1),
+                CheckpointFormat.decode(100, metadata + ".AEwMB").orElseThrow().failures());
+        assertEquals(
+                metadata + ".AEwMB",
+                CheckpointFormat.encode(
+                        CheckpointFormat.decode(metadata + ".AEwMB").orElseThrow()));
     }
 
     @Example

@@ -3,18 +3,15 @@ package nifi.kafka.actions.member;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.api.Subscription;
-import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.CheckpointFormat;
-import nifi.kafka.actions.partition.Limits;
 import org.junit.jupiter.api.Test;
 
 /** What a member holds in memory follows its limits, not the backlog in Kafka. */
@@ -85,22 +82,10 @@ class BacklogLimitsTest {
 
     private void start(int partitions, Subscription.Ordering ordering, boolean keepOriginals) {
         kafka = new FakeKafka(new Random(0), partitions);
-        node = new SimulatedNode(
-                1,
-                kafka,
-                time,
-                new SimulatedNode.Memory(),
-                new Subscription(
-                        "group",
-                        new Topics.Named(Set.of(FakeKafka.TOPIC)),
-                        Subscription.StartingPosition.EARLIEST,
-                        Subscription.CommitStrategy.MANUAL,
-                        ordering,
-                        false,
-                        1_000,
-                        20_000,
-                        Duration.ofHours(1),
-                        keepOriginals));
+        Settings settings = new Settings();
+        settings.ordering = ordering;
+        settings.keepOriginals = keepOriginals;
+        node = settings.node(kafka, time);
         node.start();
         node.client.maxPollRecords = 100;
     }

@@ -15,6 +15,7 @@ import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.lineage.Descent;
+import nifi.kafka.actions.outage.RetryPolicy;
 import nifi.kafka.actions.tracking.Finding;
 import nifi.kafka.actions.tracking.LineageTracker;
 import nifi.kafka.actions.tracking.Step;
@@ -36,6 +37,9 @@ final class BranchingFlow {
             return deliveries.stream().map(SimulatedNode.Sent::receipt).toList();
         }
     }
+
+    private static final RetryPolicy PATIENT =
+            new RetryPolicy(Integer.MAX_VALUE, Duration.ofMillis(100), Duration.ofMillis(100), true);
 
     private final List<FlowFile> queue = new ArrayList<>();
     /** Those that have reached CommitOffsets, and wait for an answer or to be asked about again. */
@@ -99,14 +103,14 @@ final class BranchingFlow {
     }
 
     /** One step with any FlowFile. */
-    void work(boolean stormy) {
+    void work(boolean stormy, boolean sinkIsDown) {
         if (random.nextInt(4) == 0) {
             relay();
         }
         if (queue.isEmpty()) {
             return;
         }
-        int dice = stormy ? random.nextInt(100) : 40 + random.nextInt(60);
+        int dice = stormy ? random.nextInt(sinkIsDown ? 13 : 100) : 40 + random.nextInt(60);
         provenance.delay = stormy && random.nextInt(60) == 0 ? (random.nextInt(8) == 0 ? Integer.MAX_VALUE : 150) : 0;
         FlowFile flowFile = queue.get(random.nextInt(queue.size()));
         String component = "step" + random.nextInt(1_000_000);
@@ -149,8 +153,8 @@ final class BranchingFlow {
         if (node.tracker.catchUp(0)) {
             Descent<Receipt> descent =
                     node.tracker.descents(List.of(flowFile.id())).getFirst();
-            (descent == null ? flowFile.receipts() : descent.deliveries())
-                    .forEach(receipt -> node.submit(new Request.Resend(receipt, Duration.ofMillis(100), true)));
+            List<Receipt> receipts = descent == null ? flowFile.receipts() : descent.deliveries();
+            PATIENT.requests(receipts, receipts.size() > 1, random).forEach(node::submit);
             spoil(flowFile, Step.Kind.RETRIED, "retry");
         }
     }

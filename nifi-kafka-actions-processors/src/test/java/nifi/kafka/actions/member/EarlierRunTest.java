@@ -2,16 +2,12 @@ package nifi.kafka.actions.member;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import nifi.kafka.actions.api.Request;
-import nifi.kafka.actions.api.Subscription;
-import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.tracking.LineageTracker;
@@ -26,25 +22,13 @@ class EarlierRunTest {
     private final SimulatedNode.Time time = new SimulatedNode.Time();
     private final FakeKafka kafka = new FakeKafka(new Random(1), 1);
     private final SimulatedProvenance provenance = new SimulatedProvenance(time);
-    private final SimulatedNode node = new SimulatedNode(
-            1,
-            kafka,
-            time,
-            new SimulatedNode.Memory(),
-            new Subscription(
-                    "group",
-                    new Topics.Named(Set.of(FakeKafka.TOPIC)),
-                    Subscription.StartingPosition.EARLIEST,
-                    Subscription.CommitStrategy.MANUAL,
-                    Subscription.Ordering.NONE,
-                    true,
-                    100,
-                    100,
-                    Duration.ofMinutes(5),
-                    false));
+    private SimulatedNode node;
 
     @Test
     void newBatchesGoAroundTheEventsThatAreStillInTheFlow() {
+        Settings settings = new Settings();
+        settings.batched = true;
+        node = settings.node(kafka, time);
         IntStream.range(0, 9).forEach(i -> kafka.append(PARTITION, "key"));
         node.tracker.attach(provenance, new LineageTracker.Start(0, 0), () -> {});
         node.start();

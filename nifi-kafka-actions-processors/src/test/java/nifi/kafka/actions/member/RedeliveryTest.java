@@ -8,11 +8,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.IntStream;
 import nifi.kafka.actions.api.Request;
-import nifi.kafka.actions.api.Subscription;
-import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.kafka.Commit;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import org.apache.kafka.common.TopicPartition;
@@ -28,22 +25,7 @@ class RedeliveryTest {
     private final Random random = new Random(1);
     private final SimulatedNode.Time time = new SimulatedNode.Time();
     private final FakeKafka kafka = new FakeKafka(random, 4);
-    private final SimulatedNode node = new SimulatedNode(
-            1,
-            kafka,
-            time,
-            new SimulatedNode.Memory(),
-            new Subscription(
-                    "group",
-                    new Topics.Named(Set.of(FakeKafka.TOPIC)),
-                    Subscription.StartingPosition.EARLIEST,
-                    Subscription.CommitStrategy.MANUAL,
-                    Subscription.Ordering.NONE,
-                    false,
-                    1_000,
-                    20_000,
-                    TIMEOUT,
-                    false));
+    private final SimulatedNode node = new Settings().node(kafka, time);
     private int produced;
     private int delivered;
 

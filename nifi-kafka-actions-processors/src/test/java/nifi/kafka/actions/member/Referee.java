@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.kafka.Commit;
 import nifi.kafka.actions.ledger.Checkpoint;
@@ -90,10 +91,7 @@ final class Referee {
         for (SimulatedNode.Sent sent : run) {
             Receipt receipt = sent.receipt();
             rule("the epoch is committed before the first delivery", lastCommits.containsKey(Epoch.of(receipt)));
-            rule(
-                    "only a batch holds several events, and an isolated event comes alone",
-                    receipt.events() == 1
-                            || (subscription.batched() && !receipt.attempt().isolated()));
+            rule("only a batch holds several events", receipt.events() == 1 || subscription.batched());
             Set<Long> held = sent.events().stream().map(Event::offset).collect(Collectors.toSet());
             Event first = sent.events().getFirst();
             eventsKnownBelow(sent)
@@ -121,14 +119,15 @@ final class Referee {
                 int open = 0;
                 boolean grew = false;
                 for (OwnedPartition partition : node.loop.partitions()) {
-                    open += partition.deliveries.size();
+                    open += partition.deliveries.inFlow();
                     grew |= partition.deliveriesOpened()
                             > Objects.requireNonNullElse(opened.put(partition, partition.deliveriesOpened()), 0L);
                 }
                 // A batch may be cut into several FlowFiles later, which can pass the limit.
+                int most = subscription.maxInFlight() + (grew ? 0 : Limits.reserve(subscription.maxInFlight()));
                 rule(
-                        "no new event goes out at the in-flight limit",
-                        open <= subscription.maxInFlight() || (subscription.batched() && !grew));
+                        "no more FlowFiles go out than the in-flight limit and its reserve allow",
+                        open <= most || (subscription.batched() && !grew));
             }
         }
         assertEquals(Set.of(), broken, "Broken rules");

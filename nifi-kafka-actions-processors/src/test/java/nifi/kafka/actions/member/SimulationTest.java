@@ -21,6 +21,7 @@ import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.CheckpointFormat;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.outage.RetryPolicy;
 import nifi.kafka.actions.state.SharedState;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -75,11 +76,18 @@ class SimulationTest {
         private final Referee referee;
         private final boolean logsChange;
         private final boolean commitsUpTo;
+        private final RetryPolicy policy;
         private boolean stormy = true;
+        private long sinkDownUntil;
 
         World(Random random) {
             this.random = random;
             subscription = anySubscription();
+            policy = new RetryPolicy(
+                    1 + random.nextInt(5),
+                    Duration.ofMillis(random.nextInt(100)),
+                    Duration.ofMillis(300),
+                    random.nextInt(5) > 0);
             logsChange = random.nextInt(4) == 0;
             // Behind a busy key, a lower event may never have been delivered.
             commitsUpTo = random.nextInt(5) == 0 && subscription.ordering() != Subscription.Ordering.KEY;
@@ -192,6 +200,8 @@ class SimulationTest {
                     case 4 -> node.tell(loop -> loop.leave(Duration.ZERO));
                     default -> node.tell(loop -> loop.leave(SimulatedNode.TIMING.handoverWait()));
                 }
+            } else if (dice == 6 && random.nextBoolean()) {
+                sinkDownUntil = time.now + random.nextInt(15_000);
             } else if (dice > 996 && logsChange) {
                 changeLog(any(kafka.topic().partitions()));
             }
@@ -216,9 +226,10 @@ class SimulationTest {
             }
             List<SimulatedNode.Sent> sent = SimulatedNode.emit(batch, 1 + random.nextInt(12));
             referee.delivered(sent);
-            if (stormy && random.nextInt(30) == 0) {
+            boolean doneOnRead = subscription.strategy() == Subscription.CommitStrategy.AFTER_EACH_READ;
+            if ((stormy && random.nextInt(30) == 0) || (doneOnRead && isSinkDown())) {
                 batch.rolledBack();
-            } else if (subscription.strategy() == Subscription.CommitStrategy.AFTER_EACH_READ) {
+            } else if (doneOnRead) {
                 sent.forEach(referee::finished);
                 batch.committed();
             } else {
@@ -229,7 +240,9 @@ class SimulationTest {
 
         /** Brings any one FlowFile to any end. */
         private void work(SimulatedNode node) {
-            flowOf(node).ifPresent(flow -> IntStream.range(0, stormy ? 1 : 4).forEach(i -> flow.work(stormy)));
+            flowOf(node)
+                    .ifPresent(
+                            flow -> IntStream.range(0, stormy ? 1 : 4).forEach(i -> flow.work(stormy, isSinkDown())));
             if (node.queue.isEmpty() || (stormy && random.nextInt(3) > 0)) {
                 return;
             }
@@ -239,8 +252,10 @@ class SimulationTest {
             if (dice < 3) {
                 return;
             }
-            if (dice < 12) {
-                node.submit(new Request.Resend(receipt, Duration.ofMillis(random.nextInt(300)), true));
+            if (dice < 10 || (isSinkDown() && dice < 90)) {
+                retry(node, sent);
+            } else if (dice < 12) {
+                node.submit(new Request.Isolate(receipt, Duration.ZERO));
             } else if (dice < 16) {
                 node.submit(new Request.Await(receipt, "", 1, false));
             } else {
@@ -263,6 +278,21 @@ class SimulationTest {
                     finish(node, sent, new Request.Acknowledge(receipt, true));
                 }
             }
+        }
+
+        private boolean isSinkDown() {
+            return time.now < sinkDownUntil;
+        }
+
+        private void retry(SimulatedNode node, SimulatedNode.Sent sent) {
+            node.submit(policy.requests(List.of(sent.receipt()), false, random).getFirst())
+                    .thenAccept(outcome -> {
+                        if (outcome.equals(Outcome.EXHAUSTED) && sent.events().size() == 1) {
+                            park(node, sent);
+                        } else if (outcome.equals(Outcome.EXHAUSTED)) {
+                            node.submit(new Request.Isolate(sent.receipt(), Duration.ZERO));
+                        }
+                    });
         }
 
         private void park(SimulatedNode node, SimulatedNode.Sent sent) {

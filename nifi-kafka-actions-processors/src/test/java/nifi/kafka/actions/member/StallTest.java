@@ -3,14 +3,11 @@ package nifi.kafka.actions.member;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.api.Subscription;
-import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.Receipt;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -99,22 +96,11 @@ class StallTest {
     }
 
     private void start(Subscription.CommitStrategy strategy, Subscription.Ordering ordering, int maxInFlight) {
-        node = new SimulatedNode(
-                1,
-                kafka,
-                time,
-                new SimulatedNode.Memory(),
-                new Subscription(
-                        "group",
-                        new Topics.Named(Set.of(FakeKafka.TOPIC)),
-                        Subscription.StartingPosition.EARLIEST,
-                        strategy,
-                        ordering,
-                        false,
-                        100,
-                        maxInFlight,
-                        Duration.ofMinutes(5),
-                        false));
+        Settings settings = new Settings();
+        settings.strategy = strategy;
+        settings.ordering = ordering;
+        settings.maxInFlight = maxInFlight;
+        node = settings.node(kafka, time);
         node.start();
     }
 

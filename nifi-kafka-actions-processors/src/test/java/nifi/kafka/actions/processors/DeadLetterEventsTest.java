@@ -21,6 +21,7 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.nifi.util.MockFlowFile;
+import org.apache.nifi.util.MockPropertyConfiguration;
 import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -155,7 +156,7 @@ class DeadLetterEventsTest extends BrokerTest {
 
         only(commit(node, only(park(source.take(1).getFirst()), DeadLetterEvents.ISOLATED)), CommitOffsets.FAILURE);
 
-        assertEquals(List.of(0, 1, 2), offsets(source.take(3)));
+        assertEquals(List.of(0, 2), offsets(source.take(2)));
         assertFalse(KafkaProbe.join(probe.admin().listTopics().names()).contains(topic + "-dlt"));
     }
 
@@ -212,5 +213,17 @@ class DeadLetterEventsTest extends BrokerTest {
 
     private TestRunner park(MockFlowFile event, String... properties) {
         return node.pass(new DeadLetterEvents(), List.of(event), properties);
+    }
+
+    @Test
+    void theDefaultReasonThatAFlowOfTheFirstReleaseStoresGivesWayToTheNewOne() {
+        String old = "${kafka.parse.error:replaceNull('The flow could not process this event')}";
+        for (String reason : List.of(old, "Mine")) {
+            MockPropertyConfiguration stored = new MockPropertyConfiguration(Map.of("Reason", reason));
+
+            new DeadLetterEvents().migrateProperties(stored);
+
+            assertEquals(!reason.equals(old), stored.hasProperty("Reason"));
+        }
     }
 }

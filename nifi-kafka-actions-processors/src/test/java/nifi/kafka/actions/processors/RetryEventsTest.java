@@ -56,17 +56,45 @@ class RetryEventsTest extends BrokerTest {
     }
 
     @Test
-    void aBatchComesBackOneEventToAFlowFile() {
+    void aBatchComesBackWholeOnceAndThenInHalves() {
         MockSource source = consume(node, topic, "Output Format", "Demarcated");
-
         only(retry(source.take(1)), RetryEvents.SCHEDULED);
+        List<MockFlowFile> whole = source.take(1);
+        whole.getFirst().assertAttributeNotExists("kafka.isolated");
 
-        List<MockFlowFile> singles = source.take(3);
+        only(retry(whole), RetryEvents.SCHEDULED);
+
+        List<MockFlowFile> halves = source.take(2);
         assertEquals(
-                List.of("0", "1", "2"),
-                singles.stream().map(MockFlowFile::getContent).toList());
-        finish(node, singles);
+                List.of("0\n1", "2"),
+                halves.stream().map(MockFlowFile::getContent).toList());
+        halves.forEach(half -> half.assertAttributeEquals("kafka.isolated", "true"));
+        finish(node, halves);
         assertEquals(3, position(topic));
+    }
+
+    @Test
+    void theCountOfFailuresMovesWithThePartition() {
+        MockSource source = consume(node, topic);
+        List<MockFlowFile> events = source.take(3);
+        finish(node, events.get(0), events.get(2));
+        only(retry(events.subList(1, 2)), RetryEvents.SCHEDULED);
+        only(retry(source.take(1)), RetryEvents.SCHEDULED);
+        node.close();
+
+        MockNode other = node();
+
+        only(other.pass(new RetryEvents(), consume(other, topic).take(1), "Max Attempts", "3"), RetryEvents.EXHAUSTED);
+    }
+
+    @Test
+    void threeEventsThatFailTogetherAreGivenUpOnlyWithoutThePause() {
+        MockSource source = consume(node, topic);
+
+        node.pass(new RetryEvents(), source.take(3), "Max Attempts", "1", "Initial Backoff", "0 ms")
+                .assertAllFlowFilesTransferred(RetryEvents.SCHEDULED, 3);
+        node.pass(new RetryEvents(), source.take(3), "Max Attempts", "1", "Pause On Outage", "false")
+                .assertAllFlowFilesTransferred(RetryEvents.EXHAUSTED, 3);
     }
 
     @Test

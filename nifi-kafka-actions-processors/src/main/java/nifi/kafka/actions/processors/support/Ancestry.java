@@ -18,9 +18,10 @@ import org.jspecify.annotations.Nullable;
  * The deliveries that a failed FlowFile stands for: by its lineage if that is known, and else by its receipts.
  *
  * @param receipts of a merged FlowFile, only those that no other FlowFile has retried or parked
+ * @param merger the id of the component that merged it, or empty if that is not known
  * @param fate what other FlowFiles of the same deliveries have done
  */
-public record Ancestry(List<Receipt> receipts, boolean merged, Fate fate) {
+public record Ancestry(List<Receipt> receipts, boolean merged, String merger, Fate fate) {
     private static final long PATIENCE_MILLIS = 2_000;
 
     /**
@@ -40,7 +41,7 @@ public record Ancestry(List<Receipt> receipts, boolean merged, Fate fate) {
             Descent<Receipt> descent = isKnown ? descents.get(i) : null;
             found.add(() -> descent == null
                     ? byReceipts(flowFile)
-                    : new Ancestry(descent.deliveries(), descent.merged(), descent.fate()));
+                    : new Ancestry(descent.deliveries(), descent.merged(), descent.merger(), descent.fate()));
         }
         return Optional.of(found);
     }
@@ -60,6 +61,6 @@ public record Ancestry(List<Receipt> receipts, boolean merged, Fate fate) {
 
     private static Ancestry byReceipts(FlowFile flowFile) {
         List<Receipt> receipts = Receipts.requireAny(Receipts.of(flowFile));
-        return new Ancestry(receipts, receipts.size() > 1, Fate.OPEN);
+        return new Ancestry(receipts, receipts.size() > 1, "", Fate.OPEN);
     }
 }

@@ -80,7 +80,6 @@ final class DebitCards {
         Processor park = flow.processor("Dead letter", Types.DEAD_LETTER_EVENTS)
                 .at(RIGHT, ROW)
                 .set("Kafka Session", session)
-                .set("Reason", "${putdatabaserecord.error:replaceNull('The value is not JSON')}")
                 .terminate("success", "isolated");
         Processor retry = flow.processor("Retry", Types.RETRY_EVENTS)
                 .at(RIGHT, 2 * ROW)

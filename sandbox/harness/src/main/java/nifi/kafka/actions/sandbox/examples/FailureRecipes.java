@@ -10,7 +10,7 @@ import nifi.kafka.actions.sandbox.flow.Types;
 /** Flows that post single events to a service that sometimes fails. */
 final class FailureRecipes {
     private static final String SEND_NOTE =
-            "2xx: done. 5xx or no answer: retry. Others: park.\nThe Idempotency-Key header is the same each\ntime that an event comes.";
+            "2xx: done. 5xx, 408, 429 or no answer: retry.\nOthers: park. The Idempotency-Key header is\nthe same each time that an event comes.";
 
     private FailureRecipes() {}
 
@@ -64,14 +64,18 @@ final class FailureRecipes {
         Processor park = inner.processor("Dead letter", Types.DEAD_LETTER_EVENTS)
                 .at(720, 232)
                 .set("Kafka Session", session)
-                .set("Reason", "HTTP status ${invokehttp.status.code}")
                 .terminate("success", "isolated");
         Node rollBack = inner.outputPort("Roll back").at(56, 520);
         rollBack.json().put("portFunction", "FAILURE");
 
         consume.to(send, "success");
         send.to(rollBack, "Retry", "Failure");
-        send.to(park, "No Retry");
+        Processor sort = inner.processor("Sort refusals", Types.standard("RouteOnAttribute"))
+                .at(720, 488)
+                .set("later", "${invokehttp.status.code:in('408', '429')}");
+        send.to(sort, "No Retry");
+        sort.to(rollBack, "later");
+        sort.to(park, "unmatched");
         park.to(rollBack, "failure");
         rollBack.to(flow.funnel().at(168, 360));
 
@@ -82,7 +86,7 @@ final class FailureRecipes {
                 400,
                 128);
         inner.label(
-                "A FlowFile that reaches this failure port rolls the\nrun back. All its events come again, after a wait\nthat grows if it keeps happening.",
+                "A FlowFile that reaches this failure port rolls the\nrun back. Its events come again, in smaller and\nsmaller runs, until only the bad ones fail.",
                 -440,
                 488,
                 400,

@@ -83,11 +83,11 @@ final class PartRecipes {
                         2,
                         "Validate",
                         Types.standard("ValidateRecord"),
-                        "Invalid records have their batch sent again, one\nevent to a FlowFile. Only the bad ones are\nthen parked.")
+                        "Invalid records have their batch sent again in\nhalves, until the bad events are alone. Only\nthose are parked.")
                 .set("record-reader", reader)
                 .set("record-writer", writer);
         Processor send = recipe.httpSink(
-                "The valid records of a batch that had an invalid\none arrive twice, so the service must store by id.");
+                "The valid records of a batch that had an invalid\none arrive again, so the service must store by id.");
 
         recipe.consume.to(route, "success");
         recipe.consume.to(recipe.park, "parse failure").via(896, 64);

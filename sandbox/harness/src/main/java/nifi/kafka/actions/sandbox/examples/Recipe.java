@@ -58,7 +58,10 @@ final class Recipe {
         Node attention = flow.funnel().at(2 * SIDE, y + 40);
         park.to(attention, "failure").named("not parked");
         retry.to(attention, "failure").named("not retried");
-        commit.to(attention, "failure").named("not committed").via(SIDE + 176, y + ROW + 64);
+        commit.to(attention, "failure")
+                .named("not committed")
+                .via(SIDE - 176, y + 2 * ROW - 48)
+                .via(2 * SIDE - 120, y + 2 * ROW - 48);
         flow.label(
                 "A FlowFile in these three queues needs a look:\nthe bulletin says what to change. Its events\nstay open, so they are not lost.",
                 2 * SIDE + 80,
@@ -86,18 +89,19 @@ final class Recipe {
         return flow.processor(name, type).at(0, row * ROW);
     }
 
-    /** Adds a sink that posts. No answer or a 5xx status may pass; any other refusal is final. */
+    /** Adds a sink that posts. No answer, a 5xx status, 408 and 429 may pass; any other refusal is final. */
     Processor httpSink(String note) {
         Processor send = post(flow, step(sinkRow, "Send", Types.standard("InvokeHTTP"), note))
                 .tasks(4);
         send.to(commit, "Original");
         send.to(retry, "Retry", "Failure");
-        send.to(park, "No Retry");
-        park.set(
-                "Reason",
-                "${invokehttp.status.code:isNull():ifElse("
-                        + "${invokehttp.java.exception.class:replaceNull('The value is not valid')},"
-                        + " ${invokehttp.status.code:prepend('HTTP status ')})}");
+        Processor sort = flow.processor("Sort refusals", Types.standard("RouteOnAttribute"))
+                .at(SIDE, (sinkRow + 1) * ROW)
+                .set("later", "${invokehttp.status.code:in('408', '429')}")
+                .comment("InvokeHTTP takes every 4xx status for final, but a timeout and a rate limit pass.");
+        send.to(sort, "No Retry");
+        sort.to(retry, "later");
+        sort.to(park, "unmatched").via(SIDE + 480, (sinkRow + 1) * ROW + 64).via(SIDE + 480, sinkRow * ROW - 64);
         return send;
     }
 

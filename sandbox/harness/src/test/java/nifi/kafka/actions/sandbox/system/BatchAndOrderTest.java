@@ -58,7 +58,7 @@ class BatchAndOrderTest extends RecipeTest {
         Flow flow = new Flow("Ordered batches");
         Service session = session(flow);
         Processor route = flow.processor("Route", Types.standard("RouteOnAttribute"))
-                .set("fails", "${kafka.offset:le(42):and(${kafka.max.offset:ge(42)}):and(${kafka.isolated:isNull()})}");
+                .set("fails", "${kafka.offset:le(42):and(${kafka.max.offset:ge(42)}):and(${kafka.count:gt(1)})}");
         Processor work = sink.recordContent(flow, "Work").tasks(4).set("Delay", "${random():mod(20)} ms");
         consume(flow, session, topic)
                 .set("Ordering", "Partition")
@@ -81,7 +81,7 @@ class BatchAndOrderTest extends RecipeTest {
         assertEquals(String.join(",", events), String.join(",", sink.lines()));
         assertTrue(sink.lines().containsAll(List.of("25,cut", "42")), sink.lines()::toString);
         assertTrue(sink.lines().size() < 30, "The others came in batches");
-        assertEquals(1, live.queue("Retry", "scheduled").size());
+        assertTrue(live.queue("Retry", "scheduled").size() > 2, "The batch came whole once, and then in halves");
     }
 
     @Test

@@ -48,7 +48,7 @@ class SplitAndMergeTest extends RecipeTest {
             return post.attempt() == 1 ? WebService.UNAVAILABLE : WebService.OK;
         });
         LiveGroup live = posting("split-json", topic).startExcept("Dead letter");
-        LiveQueue refused = live.queue("Send", "No Retry").awaitSize(3);
+        LiveQueue refused = live.queue("Sort refusals", "unmatched").awaitSize(3);
 
         live.processor("Dead letter").start();
 

@@ -1,4 +1,4 @@
-package nifi.kafka.actions.api;
+package nifi.kafka.actions.session;
 
 /** What Kafka knows of a group in one topic. */
 public enum GroupStatus {

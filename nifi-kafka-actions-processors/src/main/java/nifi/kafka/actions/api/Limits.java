@@ -1,4 +1,4 @@
-package nifi.kafka.actions.partition;
+package nifi.kafka.actions.api;
 
 /** What one member may hold in memory, whatever the backlog in Kafka. */
 public final class Limits {
@@ -14,6 +14,9 @@ public final class Limits {
     /** Originals kept for DLQ tracking. At the limit no new event goes out. */
     public static final long KEPT_BYTES = 64 << 20;
 
+    /** Deliveries beyond Max In-Flight FlowFiles that halving may make. Past it, only a partition's lowest batch is halved. */
+    public static final int EXTRA_PIECES = 50_000;
+
     /** Runs of open offsets beyond one per delivery. Batches from a log full of gaps take one run for each event. */
     private static final int EXTRA_OPEN_RUNS = 250_000;
 
@@ -21,6 +24,11 @@ public final class Limits {
 
     public static long openRuns(int maxInFlight) {
         return (long) maxInFlight + EXTRA_OPEN_RUNS;
+    }
+
+    /** How many FlowFiles may come again even when the flow is full. */
+    public static int reserve(int maxInFlight) {
+        return Math.max(1, maxInFlight / 100);
     }
 
     public static long backlogShare(int partitions) {

@@ -1,0 +1,54 @@
+package nifi.kafka.actions.member;
+
+import java.util.List;
+import nifi.kafka.actions.outage.OutageJudge;
+import nifi.kafka.actions.partition.OwnedPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Has the judge weigh the evidence now and then, and tells the operator when an outage begins and ends. */
+final class OutageWatch {
+    private static final long REVIEW_MILLIS = 250;
+
+    private final OutageJudge judge;
+    private final String group;
+    private final Alarms alarms;
+    private long reviewAt;
+    /** The problem's name while an outage lasts. Each has its own, so that none passes for a repeat of the last. */
+    private @Nullable String outage;
+
+    OutageWatch(OutageJudge judge, String group, Alarms alarms) {
+        this.judge = judge;
+        this.group = group;
+        this.alarms = alarms;
+    }
+
+    void tick(List<OwnedPartition> partitions, long now) {
+        if (now < reviewAt) {
+            return;
+        }
+        reviewAt = now + REVIEW_MILLIS;
+        judge.review(now);
+        if (judge.isOutage()) {
+            if (outage == null) {
+                outage = "outage " + now;
+                // The failures that showed the outage were not the events' fault either.
+                for (OwnedPartition partition : partitions) {
+                    partition.ledger.failures().clear();
+                    partition.confirmations.changed();
+                }
+            }
+            alarms.raise(
+                    outage,
+                    "Group " + group
+                            + " is paused for an outage: most of its latest events have failed. New events wait in Kafka,"
+                            + " failures do not count towards Max Attempts, and up to four probes a second go out. Look after the sink; the flow then goes on by itself."
+                            + " If the events are bad and no newer ones can show that, set Pause On Outage to false on RetryEvents.");
+        } else if (outage != null) {
+            outage = null;
+            alarms.bulletins()
+                    .warn(
+                            "The outage of group " + group + " is over after " + judge.probes.age(now) / 1_000
+                                    + " sec: events get through again. Those that still fail count towards Max Attempts from now on.");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package nifi.kafka.actions.partition;
+
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.ledger.Ledger;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.outage.FailingStretch;
+import nifi.kafka.actions.outage.Failure;
+import nifi.kafka.actions.outage.OutageJudge;
+
+/** Tells the judge how one partition's deliveries fare. */
+public record OutageEvidence(
+        GroupPartition place, Ledger ledger, Deliveries deliveries, OutageJudge judge, Clock clock) {
+
+    /** The events that are open or done, from the first failed one on, as the judge weighs them. */
+    public FailingStretch survey() {
+        FailingStretch stretch = new FailingStretch();
+        long from = 0;
+        for (Delivery delivery : deliveries.stream().toList()) {
+            if (!stretch.isEmpty() && from < delivery.range.first()) {
+                stretch.done(ledger.doneBetween(from, delivery.range.first()));
+            }
+            from = delivery.range.next();
+            Failure failure = delivery.failure;
+            // Events that failed in company say nothing while they are on their way to speak for themselves.
+            if (failure != null
+                    && judge.isEvidence(failure)
+                    && (!failure.shared() || delivery.state == Delivery.State.WAITING)) {
+                stretch.failed(failure.flowFile(), delivery.count);
+            } else if (failure != null) {
+                stretch.failedEarlier();
+            } else if (delivery.succeeded) {
+                stretch.done(delivery.count);
+            } else {
+                stretch.undecided(delivery.count);
+            }
+        }
+        stretch.done(ledger.doneBetween(from, Long.MAX_VALUE));
+        return stretch;
+    }
+
+    void failed(Delivery delivery, long flowFile, boolean shared) {
+        delivery.succeeded = false;
+        delivery.failure = judge.failed(place, delivery.failure, flowFile, shared);
+    }
+
+    /** Pause On Outage is off. If it was on before, the operator has decided that the events are bad. */
+    void failedWithoutPause(Delivery delivery) {
+        if (delivery.failure != null && judge.isEvidence(delivery.failure)) {
+            judge.convict();
+        }
+        delivery.failure = null;
+    }
+
+    /** Call it before the events are finished. Under After Loop they stay open, so the delivery keeps the fact. */
+    void succeeded(Range range, int attempt) {
+        for (Delivery delivery : deliveries.overlapping(range)) {
+            if (!delivery.succeeded && attempt > delivery.failedAttempt) {
+                judge.succeeded(place, delivery.failure, delivery.count, clock.millis());
+                delivery.failure = null;
+                delivery.succeeded = true;
+            }
+        }
+    }
+}

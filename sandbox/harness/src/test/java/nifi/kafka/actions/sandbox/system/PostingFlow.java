@@ -1,0 +1,77 @@
+package nifi.kafka.actions.sandbox.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.List;
+import nifi.kafka.actions.sandbox.broker.KafkaProbe;
+import nifi.kafka.actions.sandbox.broker.LocalKafka;
+import nifi.kafka.actions.sandbox.flow.Flow;
+import nifi.kafka.actions.sandbox.flow.Processor;
+import nifi.kafka.actions.sandbox.flow.Service;
+import nifi.kafka.actions.sandbox.flow.Types;
+
+/** The recommended flow on its defaults, with a topic, a group and a web service of its own. Events that begin with "around" skip the service. */
+final class PostingFlow implements AutoCloseable {
+    final WebService web = new WebService();
+    final String group = KafkaProbe.uniqueName("group");
+    final KafkaProbe probe = LocalKafka.shared().probe();
+    final String topic;
+    final Flow flow;
+    final Service session;
+    final Processor consume;
+    final Processor retry;
+
+    PostingFlow(String name, int partitions) {
+        topic = probe.createTopic(partitions);
+        flow = new Flow(name);
+        session = flow.service("Kafka", Types.KAFKA_SESSION)
+                .set("Bootstrap Servers", LocalKafka.shared().bootstrapServers());
+        consume = ours("Consume", Types.CONSUME_EVENTS).set("Topics", topic).set("Consumer Group ID", group);
+        retry = ours("Retry", Types.RETRY_EVENTS).terminate("scheduled").hold("failure");
+        Processor commit = ours("Commit", Types.COMMIT_OFFSETS)
+                .terminate("success", "pending")
+                .hold("failure");
+        Processor park = ours("Park", Types.DEAD_LETTER_EVENTS)
+                .terminate("success", "isolated")
+                .hold("failure");
+        Processor route =
+                flow.processor("Route", Types.standard("RouteOnContent")).set("around", "around \\d+");
+        Processor send = flow.processor("Send", Types.standard("InvokeHTTP"))
+                .set("HTTP Method", "POST")
+                .set("HTTP URL", web.url())
+                .penalty("0 sec")
+                .tasks(4)
+                .terminate("Response");
+        ours("Reconcile", Types.RECONCILE_EVENTS)
+                .set("Consumer Group ID", group)
+                .set("Topic", topic)
+                .hold("balanced", "mismatch", "failure");
+        consume.to(route, "success");
+        route.to(commit, "around");
+        route.to(send, "unmatched");
+        send.to(commit, "Original");
+        send.to(retry, "Retry", "Failure");
+        send.to(park, "No Retry");
+        retry.to(park, "exhausted");
+    }
+
+    /** The reasons of the letters in a topic's default dead-letter topic. */
+    static List<String> reasons(KafkaProbe probe, String topic) {
+        return probe.readAll(topic + "-dlt").stream()
+                .map(letter -> new String(
+                        letter.headers()
+                                .lastHeader("kafka_dlt-exception-message")
+                                .value(),
+                        UTF_8))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        web.close();
+    }
+
+    private Processor ours(String name, String type) {
+        return flow.processor(name, type).set("Kafka Session", session);
+    }
+}
