@@ -24,6 +24,8 @@ public final class DeadLetterHeaders {
     private static final String REASON = "kafka_dlt-exception-message";
     private static final String VERSION = "kafka_actions-version";
     private static final String EVENT_ID = "kafka_actions-event-id";
+    private static final String FIRST_TOPIC = "kafka_actions-first-topic";
+    private static final String FIRST_TIMESTAMP = "kafka_actions-first-timestamp";
     private static final String TOPIC_ID = "kafka_actions-original-topic-id";
     private static final String EPOCH = "kafka_actions-epoch";
     private static final String PARKED_IN = "kafka_actions-parked-in";
@@ -49,6 +51,8 @@ public final class DeadLetterHeaders {
                 text(REASON, new String(reason, 0, reason.length)),
                 text(VERSION, CURRENT_VERSION),
                 text(EVENT_ID, origin.eventId()),
+                text(FIRST_TOPIC, origin.firstTopic()),
+                number(FIRST_TIMESTAMP, origin.firstTimestamp()),
                 text(TOPIC_ID, origin.topicId()),
                 number(EPOCH, origin.epoch().orElseThrow()),
                 text(PARKED_IN, deadLetterTopic),
@@ -63,7 +67,7 @@ public final class DeadLetterHeaders {
      * do not count: they would give different events one id.
      */
     public static Optional<DeadLetterOrigin> read(String topic, List<Event.Header> headers) {
-        if (headers.isEmpty()) {
+        if (!isMarked(headers)) {
             return Optional.empty();
         }
         Map<String, byte[]> values = new HashMap<>();
@@ -81,8 +85,12 @@ public final class DeadLetterHeaders {
                 || bytes.apply(OFFSET).length != Long.BYTES) {
             return Optional.empty();
         }
+        // Letters of 0.1.0 tell only of the last parking.
+        byte[] timestamp = values.getOrDefault(FIRST_TIMESTAMP, bytes.apply(TIMESTAMP));
         return Optional.of(new DeadLetterOrigin(
                 text.apply(EVENT_ID),
+                text.apply(values.containsKey(FIRST_TOPIC) ? FIRST_TOPIC : TOPIC),
+                timestamp.length == Long.BYTES ? ByteBuffer.wrap(timestamp).getLong() : -1,
                 text.apply(GROUP),
                 text.apply(TOPIC),
                 text.apply(TOPIC_ID),
@@ -93,6 +101,16 @@ public final class DeadLetterHeaders {
                 ByteBuffer.wrap(bytes.apply(OFFSET)).getLong(),
                 text.apply(REASON),
                 text.apply(VALUE).equals(SUBSTITUTE)));
+    }
+
+    /** Every event that is given an id passes through here, so it allocates nothing. */
+    private static boolean isMarked(List<Event.Header> headers) {
+        for (int i = 0; i < headers.size(); i++) {
+            if (headers.get(i).name().equals(PARKED_IN)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static Event.Header text(String name, String value) {

@@ -6,12 +6,16 @@ import java.util.OptionalLong;
  * What a dead letter's headers say of the event that it stands for.
  *
  * @param eventId of the first original, however often it was replayed and parked
+ * @param firstTopic of that first original
+ * @param firstTimestamp of that first original; negative if it is not known
  * @param topicId of {@code topic}, the one that it was last parked from
  * @param epoch of the tally that counts it; absent in letters from before tallies did
  * @param substitute whether the value is a FlowFile's content, because Kafka no longer had the original
  */
 public record DeadLetterOrigin(
         String eventId,
+        String firstTopic,
+        long firstTimestamp,
         String group,
         String topic,
         String topicId,

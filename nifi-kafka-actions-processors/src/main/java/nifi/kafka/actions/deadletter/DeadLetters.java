@@ -218,8 +218,11 @@ public final class DeadLetters implements AutoCloseable {
 
         private void send(Key key, Event event, String eventId, boolean substitute) {
             Job job = Objects.requireNonNull(unsent.get(key));
+            Optional<DeadLetterOrigin> replayed = DeadLetterHeaders.read(place.topic(), event.headers());
             DeadLetterOrigin origin = new DeadLetterOrigin(
                     eventId,
+                    replayed.map(DeadLetterOrigin::firstTopic).orElse(place.topic()),
+                    replayed.map(DeadLetterOrigin::firstTimestamp).orElse(event.timestamp()),
                     place.group(),
                     place.topic(),
                     source.topicId(),
