@@ -131,7 +131,8 @@ public class ReconcileEvents extends SessionProcessor {
             .identifiesControllerService(RecordReaderFactory.class)
             .build();
     static final PropertyDescriptor SINK_FIELD = Descriptors.required(
-                    "Sink Field", "The top-level field that names the event, in any letter case.")
+                    "Sink Field",
+                    "The field that names the event, in any letter case. A nested one is written /metadata/id or metadata.id.")
             .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
             .dependsOn(RECORD_READER)
             .build();
@@ -241,7 +242,7 @@ public class ReconcileEvents extends SessionProcessor {
         String field = context.getProperty(SINK_FIELD).getValue().strip();
         try (InputStream content = session.read(records);
                 RecordReader reader = open(readers, records, content)) {
-            return reconcile(context, question, new SinkValues(reader, field, this::isScheduled));
+            return reconcile(context, question, new SinkValues(reader, field, question.evidence(), this::isScheduled));
         } catch (IOException failure) {
             throw new ProcessException("The sink's records could not be closed", failure);
         }

@@ -1,12 +1,17 @@
 package nifi.kafka.actions.processors;
 
 import java.io.IOException;
+import java.util.Collection;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 import nifi.kafka.actions.processors.support.BadInput;
+import nifi.kafka.actions.reconcile.Evidence;
 import org.apache.nifi.serialization.MalformedRecordException;
 import org.apache.nifi.serialization.RecordReader;
 import org.apache.nifi.serialization.record.Record;
@@ -14,17 +19,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The values of one field in a sink's records, read as they are asked for. Records with none are passed over. */
 final class SinkValues implements Iterator<String> {
+    private static final Pattern SEPARATOR = Pattern.compile("\\s*[./]\\s*");
+
     private final RecordReader reader;
     private final String field;
+    private final Evidence evidence;
     private final BooleanSupplier keepGoing;
 
     private long records;
     private boolean anyValue;
     private @Nullable String next;
 
-    SinkValues(RecordReader reader, String field, BooleanSupplier keepGoing) {
+    SinkValues(RecordReader reader, String field, Evidence evidence, BooleanSupplier keepGoing) {
         this.reader = reader;
         this.field = field;
+        this.evidence = evidence;
         this.keepGoing = keepGoing;
     }
 
@@ -49,9 +58,10 @@ final class SinkValues implements Iterator<String> {
                 return false;
             }
             records++;
-            next = valueOf(record);
+            String value = find(record, field);
+            anyValue |= value != null;
+            next = value == null ? null : nameOfEvent(value);
         }
-        anyValue = true;
         return true;
     }
 
@@ -77,15 +87,53 @@ final class SinkValues implements Iterator<String> {
         }
     }
 
-    /** Databases change the letter case of column names. */
-    private @Nullable String valueOf(Record record) {
-        if (record.getSchema().getField(field).isPresent()) {
-            return record.getAsString(field);
+    /** Of an event that has several records, the first speaks for it. The others would count as repeats. */
+    private @Nullable String nameOfEvent(String value) {
+        int hash = value.lastIndexOf('#');
+        if (evidence != Evidence.EVENT_ID || hash < 0) {
+            return value;
         }
-        return record.getSchema().getFieldNames().stream()
-                .filter(field::equalsIgnoreCase)
+        return value.substring(hash).strip().equals("#0") ? value.substring(0, hash) : null;
+    }
+
+    /** A name may hold dots and slashes itself, so the path is split only if there is no field of its whole name. */
+    private static @Nullable String find(@Nullable Object parent, String path) {
+        String name = nameIn(parent, path);
+        if (name != null) {
+            return parent instanceof Record record
+                    ? record.getAsString(name)
+                    : Objects.toString(child(parent, name), null);
+        }
+        String[] steps = SEPARATOR.split(path, 2);
+        if (steps.length < 2) {
+            return null;
+        }
+        return find(steps[0].isEmpty() ? parent : child(parent, nameIn(parent, steps[0])), steps[1]);
+    }
+
+    /** Databases change the letter case of column names. */
+    private static @Nullable String nameIn(@Nullable Object parent, String name) {
+        if (parent instanceof Record record && record.getSchema().getField(name).isPresent()) {
+            return name;
+        }
+        Collection<?> names = switch (parent) {
+            case Record record -> record.getSchema().getFieldNames();
+            case Map<?, ?> map -> map.containsKey(name) ? List.of(name) : map.keySet();
+            case null, default -> List.of();
+        };
+        return names.stream()
+                .map(String::valueOf)
+                .filter(name::equalsIgnoreCase)
                 .findFirst()
-                .map(record::getAsString)
                 .orElse(null);
+    }
+
+    private static @Nullable Object child(@Nullable Object parent, @Nullable String name) {
+        if (name == null) {
+            return null;
+        }
+        return parent instanceof Record record
+                ? record.getValue(name)
+                : parent instanceof Map<?, ?> map ? map.get(name) : null;
     }
 }

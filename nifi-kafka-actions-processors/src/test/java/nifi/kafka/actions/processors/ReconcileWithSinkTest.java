@@ -95,6 +95,40 @@ class ReconcileWithSinkTest extends ReconcileTestBase {
     }
 
     @Test
+    void findsANestedFieldHoweverItsPathIsTyped() {
+        List<MockFlowFile> events = produceAndReceive(2);
+        flow.commit(events);
+        String row = "{\"metadata\":{\"id\":\"%1$s\",\"a.b\":\"%1$s\"},\"x.y\":\"%1$s\"}"
+                .formatted(events.getFirst().getAttribute("kafka.event.id"));
+
+        for (String path : List.of("/metadata/id", "metadata.id", " Metadata / ID ", "/metadata/a.b", "x.y", "/x.y")) {
+            flow.useSink(path, "Event ID", "Full Audit");
+            assertEquals("1-1", offsets(flow.expect("mismatch", rows(row + "{\"metadata\":null}")), "missing"), path);
+        }
+        flow.useSink("/metadata/id/deeper", "Event ID", "Full Audit");
+        BrokerTest.assertContains(
+                "None of the 1 records", flow.run("failure", rows(row)).getAttribute("kafka.error"));
+    }
+
+    @Test
+    void theRecordsOfOneEventAreNoRepeatsOfIt() {
+        flow.useSink("id", "Event ID", "Full Audit");
+        List<MockFlowFile> events = produceAndReceive(2);
+        flow.commit(events);
+        for (String index : List.of("#1", "#0", "#10")) {
+            flow.sink.add(Map.of("id", events.getFirst().getAttribute("kafka.event.id") + index));
+        }
+
+        assertTotals("source=2 processed=1 missing=1", flow.expect("mismatch"));
+    }
+
+    private static MockFlowFile rows(String json) {
+        MockFlowFile rows = new MockFlowFile(System.nanoTime());
+        rows.setData(BrokerTest.bytes(json));
+        return rows;
+    }
+
+    @Test
     void countsRepeatsWithoutLettingThemHideALoss() {
         flow.useSink("id", "Event ID", "Full Audit");
         List<MockFlowFile> events = produceAndReceive(5);
