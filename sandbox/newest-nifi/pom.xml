@@ -145,6 +145,7 @@
                             <includes>
                                 <include>CommitStrategyTest</include>
                                 <include>DeadLetterEventsTest</include>
+                                <include>JsonLinesTest</include>
                                 <include>ManageOffsetsTest</include>
                                 <include>OutputFormatsTest</include>
                                 <include>ReconcileWithTallyTest</include>
@@ -152,6 +153,7 @@
                                 <include>SecuritySettingsTest</include>
                                 <include>SettingsTest</include>
                                 <include>VerifyTest</include>
+                                <include>WrappersTest</include>
                             </includes>
                         </configuration>
                     </execution>

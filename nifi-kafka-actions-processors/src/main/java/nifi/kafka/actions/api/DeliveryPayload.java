@@ -28,6 +28,21 @@ public record DeliveryPayload(
                 .orElseGet(() -> event.id(source.topicId(), source.partition()).toString());
     }
 
+    /** The idempotency key of one of an event's records. If there are several, it ends in # and the index from 0. */
+    public String recordId(Event event, int index, int records) {
+        return records == 1 ? eventId(event) : eventId(event) + '#' + index;
+    }
+
+    /** The topic that the event was first written to, which for a dead letter is that of its original. */
+    public String firstTopic(Event event) {
+        return origin(event).map(DeadLetterOrigin::firstTopic).orElse(source.topic());
+    }
+
+    /** The same delivery with just that event. */
+    public DeliveryPayload only(Event event) {
+        return new DeliveryPayload(source, attempt, List.of(event), firstCutOnly);
+    }
+
     /** Where the event came from, if it is a dead letter. */
     public Optional<DeadLetterOrigin> origin(Event event) {
         return DeadLetterHeaders.read(source.topic(), event.headers());

@@ -83,14 +83,14 @@ import org.jspecify.annotations.Nullable;
                     "true if the events failed alone, or come again as a piece of a failed batch or merge. Lead them around any merge."),
     @WritesAttribute(
             attribute = Attributes.KEY,
-            description = "A single event's key. One that is not UTF-8 is in kafka.key.hex instead."),
+            description = "A single event's key. One that is not text is in kafka.key.hex instead."),
     @WritesAttribute(
             attribute = Attributes.TOMBSTONE,
             description = "true if the value is null. Absent for an empty value."),
     @WritesAttribute(
             attribute = Attributes.HEADER_PREFIX + "*",
             description =
-                    "A single event's headers. Repeats of a name end in .2, .3 and so on; values that are not UTF-8 are in kafka.header-hex.* instead."),
+                    "A single event's headers. Repeats of a name end in .2, .3 and so on; values that are not text are in kafka.header-hex.* instead."),
     @WritesAttribute(
             attribute = Attributes.CONTAINS_DEMARCATOR,
             description = "true if the FlowFile is one event that must not be split at the demarcator."),
@@ -98,9 +98,9 @@ import org.jspecify.annotations.Nullable;
     @WritesAttribute(
             attribute = "kafka.original.*",
             description =
-                    "For a dead letter: the topic, partition, offset and consumer.group that it was parked from."),
+                    "For a dead letter: the topic, partition, offset and consumer.group that it was parked from, and the timestamp of the first original."),
     @WritesAttribute(attribute = Attributes.DEAD_LETTER_REASON, description = "For a dead letter: why it was parked."),
-    @WritesAttribute(attribute = "record.count, mime.type", description = "With the Records format.")
+    @WritesAttribute(attribute = "record.count, mime.type", description = "With JSON Lines and Records.")
 })
 @MultiProcessorUseCase(
         description = "Write Kafka events to a database, and lose none if NiFi or its disks fail",
@@ -132,7 +132,7 @@ public class ConsumeEvents extends SessionProcessor {
     static final Relationship SUCCESS = relationship("success", "The events, each FlowFile with its receipt.");
     static final Relationship PARSE_FAILURE = relationship(
             "parse failure",
-            "One event that the Record Reader cannot parse or the Record Writer cannot write, with its bytes and a receipt of its own. It is still open: connect this to DeadLetterEvents.");
+            "One event that cannot be parsed, or that the Record Writer cannot write, with its bytes and a receipt of its own. It is still open: connect this to DeadLetterEvents.");
 
     /** A flow of envelopes is valid without this connection. See {@link #keepOpen}. */
     private static final Relationship OPTIONAL_PARSE_FAILURE = new Relationship.Builder()
@@ -155,6 +155,9 @@ public class ConsumeEvents extends SessionProcessor {
             OutputProperties.RECORD_CONTENT,
             OutputProperties.RECORD_READER,
             OutputProperties.RECORD_WRITER,
+            OutputProperties.KEY_FORMAT,
+            OutputProperties.KEY_RECORD_READER,
+            OutputProperties.EVENT_ID_FIELD,
             ConsumeProperties.MAX_IN_FLIGHT,
             ConsumeProperties.REDELIVERY_TIMEOUT,
             ConsumeProperties.ORDERING,
@@ -182,9 +185,10 @@ public class ConsumeEvents extends SessionProcessor {
 
     @Override
     public Set<Relationship> getRelationships() {
-        return OutputProperties.isRecords(outputFormat)
-                ? Set.of(SUCCESS, OutputProperties.isEnvelope(recordContent) ? OPTIONAL_PARSE_FAILURE : PARSE_FAILURE)
-                : super.getRelationships();
+        if (OutputProperties.isRecords(outputFormat)) {
+            return Set.of(SUCCESS, OutputProperties.isEnvelope(recordContent) ? OPTIONAL_PARSE_FAILURE : PARSE_FAILURE);
+        }
+        return OutputProperties.isJsonLines(outputFormat) ? Set.of(SUCCESS, PARSE_FAILURE) : super.getRelationships();
     }
 
     @Override

@@ -3,6 +3,7 @@ package nifi.kafka.actions.processors;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -55,6 +56,55 @@ class EventAttributesTest extends BrokerTest {
         events.get(2).assertAttributeNotExists("kafka.key");
         events.get(2).assertAttributeEquals("kafka.header.empty", "");
         finish(node, events);
+    }
+
+    @Test
+    void bytesThatOnlyHappenToBeUtf8AreGivenAsHex() {
+        byte[] avro = HexFormat.of().parseHex("000000000106616263");
+        probe.send(List.of(
+                new ProducerRecord<>(topic, 0, avro, bytes("v"), List.of(new RecordHeader("n", new byte[] {1, 2}))),
+                new ProducerRecord<>(topic, bytes("a\tb\r\n"), bytes("v"))));
+
+        List<MockFlowFile> events =
+                consume(node, topic, "Header Name Pattern", ".*").take(2);
+
+        events.get(0).assertAttributeNotExists("kafka.key");
+        events.get(0).assertAttributeEquals("kafka.key.hex", "000000000106616263");
+        events.get(0).assertAttributeEquals("kafka.header-hex.n", "0102");
+        events.get(1).assertAttributeEquals("kafka.key", "a\tb\r\n");
+    }
+
+    @Test
+    void aReplayHasTheTimeOfItsFirstOriginalHoweverOftenItWasParked() {
+        long time = System.currentTimeMillis() - 60_000;
+        probe.send(List.of(new ProducerRecord<>(topic, 0, time, null, bytes("value"))));
+        MockFlowFile event = consume(node, topic).take(1).getFirst();
+        event.assertAttributeNotExists("kafka.original.timestamp");
+
+        for (String letters : List.of(topic + "-dlt", topic + "-dlt-dlt")) {
+            only(node.pass(new DeadLetterEvents(), List.of(event)), DeadLetterEvents.SUCCESS);
+            event = consume(node, letters, "Consumer Group ID", letters).take(1).getFirst();
+            event.assertAttributeEquals("kafka.original.timestamp", Long.toString(time));
+        }
+    }
+
+    @Test
+    void aLetterThatTellsOnlyOfItsLastParkingGivesThatTime() {
+        ProducerRecord<byte[], byte[]> letter = new ProducerRecord<>(topic, bytes("value"));
+        letter.headers()
+                .add("kafka_dlt-original-topic", bytes("orders"))
+                .add("kafka_dlt-original-partition", new byte[4])
+                .add("kafka_dlt-original-offset", new byte[8])
+                .add("kafka_dlt-original-timestamp", new byte[] {0, 0, 0, 0, 0, 0, 1, 0})
+                .add("kafka_actions-version", bytes("1"))
+                .add("kafka_actions-event-id", bytes("abc:0:0:0"))
+                .add("kafka_actions-parked-in", bytes(topic));
+        probe.send(List.of(letter));
+
+        MockFlowFile event = consume(node, topic).take(1).getFirst();
+
+        event.assertAttributeEquals("kafka.event.id", "abc:0:0:0");
+        event.assertAttributeEquals("kafka.original.timestamp", "256");
     }
 
     @Test

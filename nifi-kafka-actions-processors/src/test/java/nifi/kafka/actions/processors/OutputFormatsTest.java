@@ -86,6 +86,26 @@ class OutputFormatsTest {
     }
 
     @Test
+    void valuesThatEndInANewlineShareAFlowFileWithOneNewlineBetweenThem() {
+        runner.setProperty("Output Format", "Demarcated");
+        List<String> lines = LongStream.range(0, 1_000).mapToObj(n -> n + "\n").toList();
+
+        assertEquals(List.of("0-999 " + String.join("", lines)), describe(consume(lines.toArray(String[]::new))));
+    }
+
+    @Test
+    void onlyTextThatEndsInOneWholeDemarcatorIsJoinedByIt() {
+        runner.setProperty("Output Format", "Demarcated");
+        runner.setProperty("Demarcator", "||");
+
+        List<MockFlowFile> out = consume("a||", "b", "c||", "d|||", "e||||", "||", "\0f||", "g||");
+
+        assertEquals(
+                List.of("0-2 a||b||c||", "3-3 d|||", "4-4 e||||", "5-5 ||", "6-6 \0f||", "7-7 g||"), describe(out));
+        assertEquals(List.of(3L, 4L, 5L, 6L), flagged(out, Attributes.CONTAINS_DEMARCATOR));
+    }
+
+    @Test
     void aDemarcatorIsFoundAtEveryPlaceInAValue() {
         runner.setProperty("Output Format", "Demarcated");
         String clean = "\13\212\té".repeat(3) + "abc";
@@ -129,7 +149,7 @@ class OutputFormatsTest {
     void recordsAreCutAtEmptyEventsAndSchemaChanges() throws InitializationException {
         values(new JsonTreeReader(), Map.of(), new JsonRecordSetWriter(), Map.of());
 
-        List<MockFlowFile> out = consume("{\"n\":1}", "[{\"n\":2},{\"n\":3}]", null, "", "{\"n\":4}", "{\"s\":\"x\"}");
+        List<MockFlowFile> out = consume("{\"n\":1}", "[{\"n\":2},{\"n\":3}]", null, "", "{\"n\":4}", "{\"n\":\"x\"}");
 
         assertEquals(
                 List.of(
@@ -137,7 +157,7 @@ class OutputFormatsTest {
                         "2-2 ",
                         "3-3 ",
                         "4-4 [{\"n\":4}]",
-                        "5-5 [{\"s\":\"x\"}]"),
+                        "5-5 [{\"n\":\"x\"}]"),
                 describe(out));
         assertEquals(List.of(2L), flagged(out, Attributes.TOMBSTONE));
         assertEquals(
@@ -199,15 +219,17 @@ class OutputFormatsTest {
         envelopes(new JsonRecordSetWriter());
         ProducerRecord<byte[], byte[]> binary = new ProducerRecord<>(topic, new byte[] {-1, 0}, new byte[] {-2});
         binary.headers().add("h", new byte[] {-3}).add("h", "é".getBytes(UTF_8)).add("none", null);
-        probe.send(List.of(binary, record(null), record("")), Map.of("linger.ms", "1000"));
+        ProducerRecord<byte[], byte[]> withNul = new ProducerRecord<>(topic, new byte[] {1, 'a'}, new byte[] {0, 'a'});
+        probe.send(List.of(binary, record(null), record(""), withNul), Map.of("linger.ms", "1000"));
 
-        JsonNode array = new ObjectMapper().readTree(collect(3, true).getFirst().getData());
+        JsonNode array = new ObjectMapper().readTree(collect(4, true).getFirst().getData());
 
         assertEquals(
                 List.of(
                         "\"FF00\" \"FE\" {\"h\":\"FD\",\"none\":null,\"h.2\":\"é\"} false \"key,payload,headers.h\"",
                         "null null {} true null",
-                        "null \"\" {} false null"),
+                        "null \"\" {} false null",
+                        "\"0161\" \"0061\" {} false \"key,payload\""),
                 array.valueStream()
                         .map(envelope -> Stream.of("key", "payload", "headers", "tombstone", "hex")
                                 .map(field -> envelope.path(field).toString())
@@ -279,7 +301,8 @@ class OutputFormatsTest {
     }
 
     private List<MockFlowFile> consume(@Nullable String... values) {
-        probe.send(Arrays.stream(values).map(this::record).toList(), Map.of("linger.ms", "1000"));
+        probe.send(
+                Arrays.stream(values).map(this::record).toList(), Map.of("linger.ms", "1000", "batch.size", "100000"));
         return collect(values.length, true);
     }
 

@@ -10,41 +10,37 @@ import java.io.OutputStream;
 import java.lang.reflect.Proxy;
 import java.net.ConnectException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.ProducerRecord;
+import nifi.kafka.actions.api.DeliveryPayload;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.processors.output.Format;
+import nifi.kafka.actions.processors.output.OutputProperties;
 import org.apache.nifi.avro.AvroReader;
 import org.apache.nifi.avro.AvroRecordSetWriter;
-import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.json.JsonRecordSetWriter;
 import org.apache.nifi.json.JsonTreeReader;
 import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.exception.FlowFileAccessException;
-import org.apache.nifi.reporting.InitializationException;
+import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.MalformedRecordException;
 import org.apache.nifi.serialization.RecordReader;
 import org.apache.nifi.serialization.RecordSetWriter;
 import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordSchema;
-import org.apache.nifi.util.MockFlowFile;
-import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which failures of a Record Reader or Writer concern one event, and which concern none. */
-class RecordFailuresTest extends BrokerTest {
+class RecordFailuresTest extends FormatTestBase {
     private static final String[] GOOD = {"{\"id\":\"1\"}", "{\"id\":\"2\"}", "{\"id\":\"3\"}"};
-
-    private final String topic = probe.createTopic(1);
-    private final MockNode node = node();
-    private final TestRunner runner = consume(node, topic, "Output Format", "Records").runner;
-    private boolean started;
 
     @Test
     void anEventWhoseSchemaTheWriterCannotExpressFailsAlone() {
@@ -109,7 +105,26 @@ class RecordFailuresTest extends BrokerTest {
         use("Record Reader", new JsonTreeReader(), Map.of());
         use("Record Writer", new AvroRecordSetWriter(), settings);
 
-        assertNoEventIsBlamed("The Record Writer can write neither");
+        assertNoEventIsBlamed("The Record Writer can");
+    }
+
+    @Test
+    void aBatchThatTheWriterRefusesWholeIsNotParkedWhenItComesAgainInPieces() {
+        use("Record Reader", new JsonTreeReader(), Map.of());
+        use("Record Writer", new AvroRecordSetWriter(), schema("absent", "int"));
+        Format format = OutputProperties.format(runner.getProcessContext(), runner.getLogger());
+        Event event = new Event(0, 0, 0, "CreateTime", null, bytes(GOOD[0]), List.of());
+        DeliveryPayload again = new DeliveryPayload(
+                new Receipt.Source(group, topic, 0, "id", 1, 1, false),
+                new Receipt.Attempt(2, 0, false),
+                List.of(event),
+                false);
+        ProcessSession session = runner.getProcessSessionFactory().createSession();
+
+        assertContains(
+                "can write neither",
+                assertThrows(ProcessException.class, () -> format.write(session, again, again.events()))
+                        .getMessage());
     }
 
     @Test
@@ -243,71 +258,7 @@ class RecordFailuresTest extends BrokerTest {
     private void assertNoEventIsBlamed(String reason) {
         produce(GOOD);
 
-        assertContains(
-                reason,
-                assertThrows(AssertionError.class, () -> until(() -> trigger() > 0))
-                        .getMessage());
+        assertContains(reason, nextRollback());
         assertEquals(List.of(), output());
-    }
-
-    /** Waits for that many events in all, and returns the offsets of those that failed. */
-    private List<Integer> failuresAmong(int events) {
-        until(() -> trigger() == events);
-        return offsets(runner.getFlowFilesForRelationship(ConsumeEvents.PARSE_FAILURE));
-    }
-
-    private int trigger() {
-        runner.run(1, false, !started);
-        started = true;
-        return output().stream()
-                .mapToInt(flowFile -> Integer.parseInt(flowFile.getAttribute("kafka.count")))
-                .sum();
-    }
-
-    private List<MockFlowFile> output() {
-        return Stream.of(ConsumeEvents.SUCCESS, ConsumeEvents.PARSE_FAILURE)
-                .flatMap(relationship -> runner.getFlowFilesForRelationship(relationship).stream())
-                .sorted(Comparator.comparing(flowFile -> Long.valueOf(flowFile.getAttribute("kafka.offset"))))
-                .toList();
-    }
-
-    private void produce(String... values) {
-        send(Stream.of(values).map(BrokerTest::bytes));
-    }
-
-    /** In one request, so that the events arrive together. */
-    private void send(Stream<byte[]> values) {
-        probe.send(
-                values.map(value -> new ProducerRecord<byte[], byte[]>(topic, value))
-                        .toList(),
-                Map.of("linger.ms", "1000"));
-    }
-
-    private static Map<String, String> schema(String field, String type) {
-        return schemaOf("{\"name\":\"" + field + "\",\"type\":\"" + type + "\"}");
-    }
-
-    private static Map<String, String> schemaOf(String field) {
-        return Map.of(
-                "schema-access-strategy",
-                "schema-text-property",
-                "schema-text",
-                "{\"type\":\"record\",\"name\":\"event\",\"fields\":[" + field + "]}");
-    }
-
-    private void use(ControllerService reader, ControllerService writer) {
-        use("Record Reader", reader, Map.of());
-        use("Record Writer", writer, Map.of());
-    }
-
-    private void use(String property, ControllerService service, Map<String, String> settings) {
-        try {
-            runner.addControllerService(property, service);
-        } catch (InitializationException failure) {
-            throw new IllegalStateException(failure);
-        }
-        settings.forEach((name, value) -> runner.setProperty(service, name, value));
-        runner.enableControllerService(service);
-        runner.setProperty(property, property);
     }
 }

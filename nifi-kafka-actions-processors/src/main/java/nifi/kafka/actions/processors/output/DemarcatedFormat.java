@@ -1,6 +1,5 @@
 package nifi.kafka.actions.processors.output;
 
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.invoke.MethodHandles;
@@ -18,9 +17,14 @@ import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.jspecify.annotations.Nullable;
 
-/** Joins values with a demarcator. A value that would not come out of a split as it went in travels alone. */
+/** Joins values with one demarcator between them. A value that a split would damage travels alone. */
 final class DemarcatedFormat implements Format {
-    private static final int BUFFER_BYTES = 64 << 10;
+    private enum Fit {
+        NEEDS_DEMARCATOR,
+        ENDS_IN_DEMARCATOR,
+        ALONE
+    }
+
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final long LOW_BITS = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
@@ -34,36 +38,48 @@ final class DemarcatedFormat implements Format {
     @Override
     public Written write(ProcessSession session, DeliveryPayload payload, List<Event> events) {
         Event first = events.getFirst();
-        if (!canBeJoined(first.value())) {
+        Fit fit = fit(first.value());
+        if (fit == Fit.ALONE) {
             return Format.alone(
                     session, first, Format.isEmpty(first) ? Map.of() : Map.of(Attributes.CONTAINS_DEMARCATOR, "true"));
         }
         FlowFile flowFile = session.create();
         int joined = 0;
-        try (OutputStream out = new BufferedOutputStream(session.write(flowFile), BUFFER_BYTES)) {
+        try (OutputStream out = Format.open(session, flowFile)) {
             // Each value is checked just before it is copied, while it is still in the processor's cache.
-            do {
-                if (joined > 0) {
+            while (fit != Fit.ALONE) {
+                out.write(Objects.requireNonNull(events.get(joined++).value()));
+                Fit next = joined < events.size() ? fit(events.get(joined).value()) : Fit.ALONE;
+                if (next != Fit.ALONE && fit == Fit.NEEDS_DEMARCATOR) {
                     out.write(demarcator);
                 }
-                out.write(Objects.requireNonNull(events.get(joined++).value()));
-            } while (joined < events.size() && canBeJoined(events.get(joined).value()));
+                fit = next;
+            }
         } catch (IOException failure) {
             throw new ProcessException("Cannot write a FlowFile's content", failure);
         }
         return new Written(flowFile, joined, joined, Map.of());
     }
 
-    private boolean canBeJoined(byte @Nullable [] value) {
+    private Fit fit(byte @Nullable [] value) {
         if (value == null || value.length == 0) {
-            return false;
+            return Fit.ALONE;
         }
         if (!contains(value, demarcator[0])) {
-            return true;
+            return Fit.NEEDS_DEMARCATOR;
         }
         // Searched with the demarcator after it, because a value that ends in | would run into the demarcator ||.
         String needle = new String(demarcator, StandardCharsets.ISO_8859_1);
-        return (new String(value, StandardCharsets.ISO_8859_1) + needle).indexOf(needle) == value.length;
+        int at = (new String(value, StandardCharsets.ISO_8859_1) + needle).indexOf(needle);
+        if (at == value.length) {
+            return Fit.NEEDS_DEMARCATOR;
+        }
+        // In a binary value, those last bytes are data.
+        return at > 0
+                        && at == value.length - demarcator.length
+                        && EventText.readable(value).isPresent()
+                ? Fit.ENDS_IN_DEMARCATOR
+                : Fit.ALONE;
     }
 
     /** Every byte of a batch passes through here, so it takes eight at a time and copies none. */

@@ -1,6 +1,5 @@
 package nifi.kafka.actions.processors.output;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +14,7 @@ import org.apache.nifi.serialization.record.RecordFieldType;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.jspecify.annotations.Nullable;
 
-/** One record for each event, with where it came from. Bytes that are not UTF-8 are given as hex, and named as such. */
+/** One record for each event, with where it came from. Bytes that are not text are given as hex, and named as such. */
 final class Envelopes implements RecordFormat.Source {
     private static final DataType TEXT = RecordFieldType.STRING.getDataType();
 
@@ -39,31 +38,28 @@ final class Envelopes implements RecordFormat.Source {
 
     @Override
     public RecordFormat.Records read(DeliveryPayload payload, Event event) {
-        List<String> hex = new ArrayList<>();
+        EventText.HexFields hex = new EventText.HexFields();
+        boolean hexKey = keyEncoding == EventText.KeyEncoding.HEX;
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("id", payload.eventId(event));
         fields.put("topic", payload.source().topic());
         fields.put("partition", payload.source().partition());
         fields.put("offset", event.offset());
-        fields.put("key", text("key", event.key(), keyEncoding == EventText.KeyEncoding.HEX, hex));
-        fields.put("payload", text("payload", event.value(), false, hex));
+        fields.put("key", hex.text("key", event.key(), key -> hexKey ? Optional.empty() : EventText.readable(key)));
+        fields.put("payload", hex.text("payload", event.value(), Envelopes::withoutNul));
         fields.put("timestamp", event.timestamp());
         Map<String, @Nullable String> headers = new LinkedHashMap<>();
         EventText.byUniqueName(event.headers())
-                .forEach((name, header) -> headers.put(name, text("headers." + name, header.value(), false, hex)));
+                .forEach((name, header) ->
+                        headers.put(name, hex.text("headers." + name, header.value(), EventText::readable)));
         fields.put("headers", headers);
         fields.put("tombstone", event.value() == null);
-        fields.put("hex", hex.isEmpty() ? null : String.join(",", hex));
+        fields.put("hex", hex.names());
         return new RecordFormat.Records(SCHEMA, List.of(new MapRecord(SCHEMA, fields)));
     }
 
-    private static @Nullable String text(String field, byte @Nullable [] bytes, boolean asHex, List<String> hexFields) {
-        if (bytes == null) {
-            return null;
-        }
-        return (asHex ? Optional.<String>empty() : EventText.utf8(bytes)).orElseGet(() -> {
-            hexFields.add(field);
-            return EventText.hex(bytes);
-        });
+    /** Some text formats use control characters, but databases refuse NUL. */
+    private static Optional<String> withoutNul(byte[] bytes) {
+        return EventText.utf8(bytes).filter(text -> text.indexOf(0) < 0);
     }
 }

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record EventAttributes(
         EventText.KeyEncoding keyEncoding, @Nullable Pattern headerNames) {
+    private static final Pattern EVERY_NAME = Pattern.compile("(?s).*");
+
     public Map<String, String> of(DeliveryPayload payload, List<Event> events, Receipt receipt) {
         Map<String, String> attributes = HashMap.newHashMap(16);
         attributes.put(Receipts.attributeName(receipt), receipt.encode());
@@ -36,12 +38,29 @@ public record EventAttributes(
         }
         // A batch has no id: it may come again with other events, and a sink that knew its id would drop those.
         if (events.size() == 1) {
-            addEvent(attributes, payload, events.getFirst());
+            addEvent(attributes, payload, events.getFirst(), headerNames);
         }
         return attributes;
     }
 
-    private void addEvent(Map<String, String> attributes, DeliveryPayload payload, Event event) {
+    /** What a Record Reader or Writer sees of an event: its attributes, with every header and with its first topic. */
+    EventVariables variables(DeliveryPayload payload, Event event) {
+        String topic = payload.firstTopic(event);
+        return new EventVariables(topic, () -> {
+            Map<String, String> variables = HashMap.newHashMap(16);
+            variables.put(Attributes.GROUP, payload.source().group());
+            variables.put(Attributes.TOPIC, topic);
+            variables.put(
+                    Attributes.PARTITION, Integer.toString(payload.source().partition()));
+            variables.put(Attributes.OFFSET, Long.toString(event.offset()));
+            variables.put(Attributes.TIMESTAMP, Long.toString(event.timestamp()));
+            addEvent(variables, payload, event, EVERY_NAME);
+            return variables;
+        });
+    }
+
+    private void addEvent(
+            Map<String, String> attributes, DeliveryPayload payload, Event event, @Nullable Pattern wanted) {
         attributes.put(Attributes.EVENT_ID, payload.eventId(event));
         if (event.value() == null) {
             attributes.put(Attributes.TOMBSTONE, "true");
@@ -54,9 +73,9 @@ public record EventAttributes(
                 case NONE -> {}
             }
         }
-        if (headerNames != null) {
+        if (wanted != null) {
             EventText.byUniqueName(event.headers()).forEach((name, header) -> {
-                if (headerNames.matcher(header.name()).matches()) {
+                if (wanted.matcher(header.name()).matches()) {
                     addText(
                             attributes,
                             Attributes.HEADER_PREFIX + name,
@@ -70,13 +89,16 @@ public record EventAttributes(
             attributes.put(Attributes.ORIGINAL_TOPIC, origin.topic());
             attributes.put(Attributes.ORIGINAL_PARTITION, Integer.toString(origin.partition()));
             attributes.put(Attributes.ORIGINAL_OFFSET, Long.toString(origin.offset()));
+            if (origin.firstTimestamp() >= 0) {
+                attributes.put(Attributes.ORIGINAL_TIMESTAMP, Long.toString(origin.firstTimestamp()));
+            }
             attributes.put(Attributes.DEAD_LETTER_REASON, origin.reason());
             attributes.put(Attributes.DEAD_LETTER_SUBSTITUTE, Boolean.toString(origin.substitute()));
         });
     }
 
     private static void addText(Map<String, String> attributes, String name, String nameIfBinary, byte[] bytes) {
-        EventText.utf8(bytes)
+        EventText.readable(bytes)
                 .ifPresentOrElse(
                         text -> attributes.put(name, text), () -> attributes.put(nameIfBinary, EventText.hex(bytes)));
     }

@@ -10,13 +10,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.processors.support.Choice;
+import org.jspecify.annotations.Nullable;
 
 /** Keys and headers as text, with nothing garbled or overwritten. */
 final class EventText {
     enum KeyEncoding implements Choice {
-        @Shown(as = "UTF-8 Encoded", means = "As text. A key that is not UTF-8 goes into kafka.key.hex instead.")
+        @Shown(
+                as = "UTF-8 Encoded",
+                means = "As text. A key that is not UTF-8, or has control characters, goes into kafka.key.hex instead.")
         UTF_8,
         @Shown(as = "Hex Encoded", means = "As hexadecimal digits in upper case.")
         HEX,
@@ -24,7 +28,38 @@ final class EventText {
         NONE
     }
 
+    /** Turns the bytes of one record's fields into text, and notes the fields that it had to give as hex. */
+    static final class HexFields {
+        private final List<String> names = new ArrayList<>();
+
+        @Nullable
+        String text(String field, byte @Nullable [] bytes, Function<byte[], Optional<String>> decoder) {
+            return bytes == null
+                    ? null
+                    : decoder.apply(bytes).orElseGet(() -> {
+                        names.add(field);
+                        return hex(bytes);
+                    });
+        }
+
+        /** Separated by commas; null if there are none. */
+        @Nullable
+        String names() {
+            return names.isEmpty() ? null : String.join(",", names);
+        }
+    }
+
     private EventText() {}
+
+    /** Nothing if the bytes are not UTF-8, or hold a control character other than tab, newline and return. */
+    static Optional<String> readable(byte[] bytes) {
+        for (byte next : bytes) {
+            if (next >= 0 && next < ' ' && next != '\t' && next != '\n' && next != '\r') {
+                return Optional.empty();
+            }
+        }
+        return utf8(bytes);
+    }
 
     /** Nothing if the bytes are not UTF-8. */
     static Optional<String> utf8(byte[] bytes) {

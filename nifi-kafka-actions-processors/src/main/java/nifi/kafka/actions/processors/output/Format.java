@@ -1,5 +1,7 @@
 package nifi.kafka.actions.processors.output;
 
+import java.io.BufferedOutputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import nifi.kafka.actions.api.DeliveryPayload;
@@ -27,6 +29,11 @@ public interface Format {
             return new Written(session.create(), 1, 0, attributes);
         }
         return new Written(session.write(session.create(), out -> out.write(value)), 1, 1, attributes);
+    }
+
+    /** A FlowFile's content, for many small writes. */
+    static OutputStream open(ProcessSession session, FlowFile flowFile) {
+        return new BufferedOutputStream(session.write(flowFile), 64 << 10);
     }
 
     static boolean isEmpty(Event event) {

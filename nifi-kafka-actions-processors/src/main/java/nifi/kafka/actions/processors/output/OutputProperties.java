@@ -1,7 +1,9 @@
 package nifi.kafka.actions.processors.output;
 
 import java.util.Map;
+import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.processors.ConsumeEvents;
+import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Choice;
 import nifi.kafka.actions.processors.support.Inputs;
 import nifi.kafka.actions.service.settings.Descriptors;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The properties of {@link ConsumeEvents} that say what its FlowFiles look like. */
 public final class OutputProperties {
+    private static final int MAX_FIELD_NAME = 255;
 
     private enum Layout implements Choice {
         @Shown(as = "FlowFile per Event", means = "Each event's value is one FlowFile.")
@@ -24,6 +27,11 @@ public final class OutputProperties {
                 means =
                         "Consecutive values of a partition share a FlowFile, with a demarcator between them. The fastest.")
         DEMARCATED,
+        @Shown(
+                as = "JSON Lines",
+                means =
+                        "Consecutive values of a partition share a FlowFile, one to a line. Each is checked to be JSON, and needs no reader, writer or schema.")
+        JSON_LINES,
         @Shown(
                 as = "Records",
                 means = "Consecutive events of a partition share a FlowFile, written by a Record Writer.")
@@ -37,7 +45,26 @@ public final class OutputProperties {
                 as = "Envelope",
                 means =
                         "One record for each event: id, topic, partition, offset, key, payload, timestamp and headers. Needs no reader.")
-        ENVELOPE
+        ENVELOPE,
+        @Shown(
+                as = "Wrapper",
+                means =
+                        "The fields key, value, headers and metadata, as ConsumeKafka writes them and PublishKafka reads them. The event's id is in metadata.")
+        WRAPPER,
+        @Shown(
+                as = "Inject Metadata",
+                means =
+                        "The value's fields, and kafkaMetadata with the event's id, topic, partition, offset, timestamp, key and headers.")
+        INJECT_METADATA
+    }
+
+    private enum KeyFormat implements Choice {
+        @Shown(as = "Byte Array", means = "The key's bytes.")
+        BYTE_ARRAY,
+        @Shown(as = "String", means = "The key as text. It is hex if it is not UTF-8, or if Key Encoding says so.")
+        STRING,
+        @Shown(as = "Record", means = "The record that the Key Record Reader finds in the key.")
+        RECORD
     }
 
     public static final PropertyDescriptor OUTPUT_FORMAT = Choice.property(
@@ -46,7 +73,7 @@ public final class OutputProperties {
 
     public static final PropertyDescriptor DEMARCATOR = Descriptors.required(
                     "Demarcator",
-                    "The text between two values; \\n, \\r and \\t stand for newline, return and tab. An event that is empty or contains it gets a FlowFile to itself.")
+                    "The text between two values; \\n, \\r and \\t stand for newline, return and tab. Text that ends in it gets no second one. An event that is empty, or contains it elsewhere, gets a FlowFile to itself.")
             .defaultValue("\\n")
             .addValidator(StandardValidators.NON_EMPTY_VALIDATOR)
             .dependsOn(OUTPUT_FORMAT, Layout.DEMARCATED)
@@ -62,19 +89,41 @@ public final class OutputProperties {
                     "Parses each event's value. An event that it cannot parse goes to parse failure, alone.")
             .identifiesControllerService(RecordReaderFactory.class)
             .dependsOn(OUTPUT_FORMAT, Layout.RECORDS)
-            .dependsOn(RECORD_CONTENT, Content.VALUE)
+            .dependsOn(RECORD_CONTENT, Content.VALUE, Content.WRAPPER, Content.INJECT_METADATA)
             .build();
 
     public static final PropertyDescriptor RECORD_WRITER = Descriptors.required(
                     "Record Writer",
-                    "Writes the records. A new FlowFile begins where their schema changes. An event that it cannot write goes to parse failure, alone.")
+                    "Writes the records. A new FlowFile begins where their schema changes, but inferred schemas are merged. An event that it cannot write goes to parse failure, alone.")
             .identifiesControllerService(RecordSetWriterFactory.class)
             .dependsOn(OUTPUT_FORMAT, Layout.RECORDS)
             .build();
 
+    public static final PropertyDescriptor KEY_FORMAT = Choice.property(
+                    "Key Format", KeyFormat.class, "What the records' key field holds.")
+            .dependsOn(OUTPUT_FORMAT, Layout.RECORDS)
+            .dependsOn(RECORD_CONTENT, Content.WRAPPER, Content.INJECT_METADATA)
+            .build();
+
+    public static final PropertyDescriptor KEY_RECORD_READER = Descriptors.required(
+                    "Key Record Reader",
+                    "Parses each event's key. An event whose key it cannot parse goes to parse failure, alone.")
+            .identifiesControllerService(RecordReaderFactory.class)
+            .dependsOn(OUTPUT_FORMAT, Layout.RECORDS)
+            .dependsOn(RECORD_CONTENT, Content.WRAPPER, Content.INJECT_METADATA)
+            .dependsOn(KEY_FORMAT, KeyFormat.RECORD)
+            .build();
+
+    public static final PropertyDescriptor EVENT_ID_FIELD = Descriptors.optional(
+                    "Event ID Field",
+                    "Adds the event's id as a top-level field of this name: the column for an idempotent upsert. The records of an event that has several get <id>#0, <id>#1 and so on. A value that has the field already goes to parse failure.")
+            .addValidator(Inputs.validator(OutputProperties::fieldName))
+            .dependsOn(OUTPUT_FORMAT, Layout.JSON_LINES, Layout.RECORDS)
+            .build();
+
     public static final PropertyDescriptor HEADER_NAME_PATTERN = Descriptors.optional(
                     "Header Name Pattern",
-                    "Headers whose whole name matches this regular expression become kafka.header.<name> attributes of a FlowFile that holds one event. If unset, none do.")
+                    "Headers whose whole name matches this regular expression become kafka.header.<name> attributes of a FlowFile that holds one event. If unset, none do. Record Readers and Writers see every header.")
             .addValidator(Inputs.validator(Inputs::pattern))
             .build();
 
@@ -90,6 +139,10 @@ public final class OutputProperties {
 
     public static boolean isRecords(@Nullable String outputFormat) {
         return Layout.RECORDS.getValue().equals(outputFormat);
+    }
+
+    public static boolean isJsonLines(@Nullable String outputFormat) {
+        return Layout.JSON_LINES.getValue().equals(outputFormat);
     }
 
     public static boolean isEnvelope(@Nullable String recordContent) {
@@ -117,16 +170,58 @@ public final class OutputProperties {
                         .replace("\\n", "\n")
                         .replace("\\r", "\r")
                         .replace("\\t", "\t"));
-            case RECORDS -> {
-                RecordOutput output = new RecordOutput(
-                        context.getProperty(RECORD_WRITER).asControllerService(RecordSetWriterFactory.class), log);
-                if (writesEnvelopes(context)) {
-                    var keyEncoding = Choice.read(context, KEY_ENCODING, EventText.KeyEncoding.class);
-                    yield new RecordFormat(new Envelopes(keyEncoding), output, false);
-                }
-                var readers = context.getProperty(RECORD_READER).asControllerService(RecordReaderFactory.class);
-                yield new RecordFormat(new ParsedValues(readers, log), output, true);
-            }
+            case JSON_LINES -> new JsonLinesFormat(idField(context));
+            case RECORDS -> records(context, log);
         };
+    }
+
+    private static Format records(PropertyContext context, ComponentLog log) {
+        EventAttributes attributes = attributes(context);
+        Content content = Choice.read(context, RECORD_CONTENT, Content.class);
+        RecordFormat.Source source = switch (content) {
+            case VALUE -> parser(context, RECORD_READER, Event::value, log);
+            case ENVELOPE -> new Envelopes(attributes.keyEncoding());
+            case WRAPPER, INJECT_METADATA ->
+                new Wrappers(
+                        parser(context, RECORD_READER, Event::value, log),
+                        keys(context, log),
+                        content == Content.INJECT_METADATA);
+        };
+        String idField = idField(context);
+        var writers = context.getProperty(RECORD_WRITER).asControllerService(RecordSetWriterFactory.class);
+        return new RecordFormat(
+                idField == null ? source : AddedField.eventId(idField, source),
+                new RecordOutput(writers, attributes, idField, log),
+                content == Content.VALUE);
+    }
+
+    private static Wrappers.Keys keys(PropertyContext context, ComponentLog log) {
+        return switch (Choice.read(context, KEY_FORMAT, KeyFormat.class)) {
+            case BYTE_ARRAY -> Wrappers.byteKeys();
+            case STRING -> Wrappers.textKeys(attributes(context).keyEncoding());
+            case RECORD -> Wrappers.recordKeys(parser(context, KEY_RECORD_READER, Event::key, log));
+        };
+    }
+
+    private static EventParser parser(
+            PropertyContext context, PropertyDescriptor reader, EventParser.Part part, ComponentLog log) {
+        var readers = context.getProperty(reader).asControllerService(RecordReaderFactory.class);
+        return new EventParser(reader.getName(), readers, part, attributes(context), log);
+    }
+
+    private static @Nullable String idField(PropertyContext context) {
+        String typed = context.getProperty(EVENT_ID_FIELD).getValue();
+        return typed == null ? null : fieldName(EVENT_ID_FIELD.getName(), typed);
+    }
+
+    private static String fieldName(String what, String typed) {
+        String name = typed.strip();
+        if (name.isEmpty() || name.length() > MAX_FIELD_NAME) {
+            throw new BadInput(what + " must be a name of 1 to " + MAX_FIELD_NAME + " characters, or not be set.");
+        }
+        if (name.startsWith("/")) {
+            throw new BadInput(what + " is the name of a top-level field, not a record path. Leave out the slash.");
+        }
+        return name;
     }
 }

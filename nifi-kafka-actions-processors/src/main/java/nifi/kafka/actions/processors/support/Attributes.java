@@ -34,6 +34,7 @@ public final class Attributes {
     public static final String ORIGINAL_TOPIC = "kafka.original.topic";
     public static final String ORIGINAL_PARTITION = "kafka.original.partition";
     public static final String ORIGINAL_OFFSET = "kafka.original.offset";
+    public static final String ORIGINAL_TIMESTAMP = "kafka.original.timestamp";
     public static final String ORIGINAL_GROUP = "kafka.original.consumer.group";
 
     public static final String RECORD_COUNT = "record.count";
