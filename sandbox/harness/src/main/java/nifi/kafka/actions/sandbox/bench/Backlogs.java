@@ -55,6 +55,10 @@ final class Backlogs {
                 List.of(partitions, events), size -> fill(partitions, events, value(EVENT_BYTES), value(EVENT_BYTES)));
     }
 
+    Backlog of(int partitions, int events, byte[] value) {
+        return fill(partitions, events, value, value);
+    }
+
     /** Returns one partition whose first event holds a newline, and so is alone in its FlowFile even among batches. */
     Backlog withLoneFirstEvent(int events, int eventBytes) {
         byte[] first = value(eventBytes);

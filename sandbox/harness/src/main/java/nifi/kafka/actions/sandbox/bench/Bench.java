@@ -16,6 +16,7 @@ public final class Bench {
 
     private static final List<Benchmark> ALL = List.of(
             new Benchmark("batches", "demarcated batches, against a bare KafkaConsumer", Batches::run),
+            new Benchmark("json", "JSON Lines, against Records", JsonFormats::run),
             new Benchmark("per-event", "a FlowFile per event, against GenerateFlowFile", PerEvent::run),
             new Benchmark("slow-sink", "one partition, against no commit step and two libraries", SlowSink::run),
             new Benchmark("latency", "from produce to confirmed commit, at 100 events/s", Latency::run),
