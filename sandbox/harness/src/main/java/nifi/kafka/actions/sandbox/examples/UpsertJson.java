@@ -63,9 +63,7 @@ final class UpsertJson {
         Processor commit = step(2, "Commit", Types.COMMIT_OFFSETS, "The offset moves once the rows are written.")
                 .set("Kafka Session", session)
                 .terminate("success", "pending");
-        Processor park = beside(0, "Dead letter", Types.DEAD_LETTER_EVENTS)
-                .set("Reason", "${kafka.parse.error:replaceNull(${putdatabaserecord.error})}")
-                .terminate("success", "isolated");
+        Processor park = beside(0, "Dead letter", Types.DEAD_LETTER_EVENTS).terminate("success", "isolated");
         Processor retry = beside(1, "Retry", Types.RETRY_EVENTS).terminate("scheduled");
 
         consume.to(upsert, "success");
