@@ -48,17 +48,21 @@ final class Dispatcher {
         }
     }
 
-    /** In an outage: one delivery for a processor that is waiting, if the pace allows. Events that wait take no slot. */
-    void probe(List<OwnedPartition> partitions, ProbePace pace, long now) {
-        Packing packing = new Packing();
+    /** One delivery that has failed, for a processor that is waiting, if the pace allows. */
+    void probeRetry(List<OwnedPartition> partitions, ProbePace pace, long now) {
         if (outbox.isAwaited() && pace.isRetryDue(now)) {
+            Packing packing = new Packing();
             packRedeliveries(partitions, packing, Math.min(1, slotsForRedeliveries(partitions)));
             if (packing.send()) {
                 pace.sentRetry(now);
-                return;
             }
         }
+    }
+
+    /** The same with a new delivery. Those that wait to come again do not keep it from a slot. */
+    void probeFresh(List<OwnedPartition> partitions, ProbePace pace, long now) {
         if (outbox.isAwaited() && pace.isFreshDue(now)) {
+            Packing packing = new Packing();
             packNew(
                     partitions,
                     packing,

@@ -42,13 +42,12 @@ final class OutageWatch {
                     "Group " + group
                             + " is paused for an outage: most of its latest events have failed. New events wait in Kafka,"
                             + " failures do not count towards Max Attempts, and up to four probes a second go out. Look after the sink; the flow then goes on by itself."
-                            + " If the events are bad and no newer ones can show that, set Pause On Outage to false on RetryEvents.");
+                            + " If RetryEvents gets bad events, and no newer ones can show that, set its Pause On Outage to false.");
         } else if (outage != null) {
             outage = null;
             alarms.bulletins()
-                    .warn(
-                            "The outage of group " + group + " is over after " + judge.probes.age(now) / 1_000
-                                    + " sec: events get through again. Those that still fail count towards Max Attempts from now on.");
+                    .warn("The outage of group " + group + " is over after " + judge.probes.age(now) / 1_000
+                            + " sec. New events go out again, and failures count towards Max Attempts.");
         }
     }
 }

@@ -258,9 +258,12 @@ final class SessionLoop implements ConsumerRebalanceListener {
         }
         if (hasEvents && topicWatch.isFresh()) {
             if (judge.isOutage()) {
-                dispatcher.probe(partitions, judge.probes, clock.millis());
+                dispatcher.probeRetry(partitions, judge.probes, clock.millis());
             } else {
                 dispatcher.fill(partitions);
+            }
+            if (judge.wantsProbes(clock.millis())) {
+                dispatcher.probeFresh(partitions, judge.probes, clock.millis());
             }
         }
         if (starting) {

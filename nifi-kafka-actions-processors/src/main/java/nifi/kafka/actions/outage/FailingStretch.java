@@ -11,7 +11,7 @@ public final class FailingStretch {
     /** No more are kept than the judge needs. */
     final Set<Long> flowFiles = new HashSet<>();
 
-    /** All deliveries of the partition that have failed, in this stretch or not. */
+    /** All deliveries of the partition that have failed by themselves, in this stretch or not. */
     long deliveries;
 
     long failed;
@@ -40,8 +40,8 @@ public final class FailingStretch {
     }
 
     /** A delivery that has failed, but says nothing now. */
-    public void failedEarlier() {
-        deliveries++;
+    public void failedEarlier(Failure failure) {
+        deliveries += failure.shared() ? 0 : 1;
     }
 
     public void undecided(long events) {

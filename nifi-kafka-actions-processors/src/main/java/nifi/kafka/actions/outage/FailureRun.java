@@ -19,6 +19,11 @@ final class FailureRun {
         failures++;
     }
 
+    /** For the piece of a batch. It counts only if little has succeeded since the batch failed. */
+    void failedAlone() {
+        failures += failures > 0 ? 1 : 0;
+    }
+
     void succeeded(int events) {
         poisonAt = gaveUpAt;
         successes += events;

@@ -28,6 +28,7 @@ public final class OutageJudge {
     /** Fewer events in a row that had failed only in company may have gone around the sink. */
     private static final int SHORT_RUN = 10;
 
+    private static final long AFTERMATH_MILLIS = 60_000;
     private static final long RARE_REVIEW_MILLIS = 5_000;
 
     private enum State {
@@ -49,8 +50,12 @@ public final class OutageJudge {
     private long judgedUpTo;
     /** Those up to this one are evidence again if they recur. */
     private long recoveredAt;
+    /** Newer events have got through after those up to this one, so the pieces of such a batch are no evidence either. */
+    private long refutedUpTo;
 
+    private boolean wasRefuted;
     private long reviewedAt;
+    private long endedAt = -AFTERMATH_MILLIS;
     private long suspectedAt;
     private long succeededAt;
     private long doneSinceFailure;
@@ -72,19 +77,26 @@ public final class OutageJudge {
         return state == State.OUTAGE;
     }
 
+    /** New events are also probed for a while after an outage. Its failed events may fill the flow, and hide a second one. */
+    public boolean wantsProbes(long now) {
+        return isOutage() || now - endedAt < AFTERMATH_MILLIS;
+    }
+
     public boolean isEvidence(Failure failure) {
         return failure.serial() > judgedUpTo;
     }
 
     /** Takes note of a failed attempt, and returns what the delivery has to keep of it. */
-    public Failure failed(GroupPartition place, @Nullable Failure before, long flowFile, boolean shared) {
+    public Failure failed(GroupPartition place, @Nullable Failure before, long flowFile, boolean shared, int events) {
         troubled.add(place);
         recovering = 0;
-        if (before != null && before.serial() > recoveredAt && !(before.shared() && isEvidence(before))) {
+        if (before != null && before.serial() > recoveredAt && (!before.shared() || before.serial() <= refutedUpTo)) {
             return new Failure(before.serial(), flowFile, shared);
         }
         if (before == null || !before.shared()) {
             run.failed();
+        } else if (events == 1) {
+            run.failedAlone();
         }
         relapses += before == null || before.serial() > recoveredAt ? 0 : 1;
         doneSinceFailure = 0;
@@ -129,6 +141,8 @@ public final class OutageJudge {
     /** Takes the events that have failed so far for bad, and ends an outage. */
     public void convict() {
         judgedUpTo = serial;
+        refutedUpTo = isOutage() || wasRefuted ? serial : refutedUpTo;
+        endedAt = isOutage() ? reviewedAt : endedAt;
         relapses = 0;
         givenUp = state == State.HEALTHY ? givenUp : 0;
         state = State.HEALTHY;
@@ -142,17 +156,18 @@ public final class OutageJudge {
         }
         reviewedAt = now;
         List<FailingStretch> stretches = surveyTroubled();
-        boolean refuted = isRefuted(stretches, now);
-        int failures = refuted ? 0 : failures(stretches);
+        wasRefuted = isRefuted(stretches, now);
+        int failures = wasRefuted ? 0 : failures(stretches);
         if (isOutage()) {
-            if (refuted) {
+            if (wasRefuted) {
                 convict();
             }
         } else if (failures < MIN_FAILURES || (ordered && !run.isTelling(sum(stretches, it -> it.deliveries), now))) {
             state = State.HEALTHY;
         } else if (state == State.HEALTHY) {
             state = State.SUSPECTED;
-            suspectedAt = now;
+            // The evidence comes and goes while pieces are on their way. Only a success starts the wait anew.
+            suspectedAt = succeededAt < suspectedAt ? suspectedAt : now;
         } else if (now - suspectedAt >= SUSPICION_MILLIS) {
             state = State.OUTAGE;
             probes.begin(now);

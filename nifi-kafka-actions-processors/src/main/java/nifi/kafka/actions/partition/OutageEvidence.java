@@ -28,7 +28,7 @@ public record OutageEvidence(
                     && (!failure.shared() || delivery.state == Delivery.State.WAITING)) {
                 stretch.failed(failure.flowFile(), delivery.count);
             } else if (failure != null) {
-                stretch.failedEarlier();
+                stretch.failedEarlier(failure);
             } else if (delivery.succeeded) {
                 stretch.done(delivery.count);
             } else {
@@ -41,7 +41,7 @@ public record OutageEvidence(
 
     void failed(Delivery delivery, long flowFile, boolean shared) {
         delivery.succeeded = false;
-        delivery.failure = judge.failed(place, delivery.failure, flowFile, shared);
+        delivery.failure = judge.failed(place, delivery.failure, flowFile, shared, delivery.count);
     }
 
     /** Pause On Outage is off. If it was on before, the operator has decided that the events are bad. */

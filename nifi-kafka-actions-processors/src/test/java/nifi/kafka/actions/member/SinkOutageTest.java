@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -12,6 +13,7 @@ import nifi.kafka.actions.outage.RetryPolicy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A sink that is down, on a simulated clock and default settings. */
 class SinkOutageTest {
@@ -108,8 +110,10 @@ class SinkOutageTest {
         assertEquals(Set.of(), flow.parked);
     }
 
-    @Test
-    void withOneOrderedPartitionTheThirdFailingEventShowsTheOutage() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void withOneOrderedPartitionTheThirdFailingEventShowsTheOutage(boolean batched) {
+        flow.settings.batched = batched;
         flow.settings.ordering = Subscription.Ordering.PARTITION;
         flow.sinkIsDown = true;
         flow.start(1).produce(100);
@@ -117,6 +121,30 @@ class SinkOutageTest {
 
         assertEquals(Set.of(0, 1), flow.parked);
         assertTrue(flow.bulletins(BEGUN) > 0);
+    }
+
+    @Test
+    void orderedBatchesThatFailQuicklyShowTheOutageToo() {
+        flow.settings.ordering = Subscription.Ordering.PARTITION;
+        flow.settings.batched = true;
+        flow.sinkIsDown = true;
+        flow.start(3).produce(9_000);
+        flow.run(Duration.ofSeconds(90), Duration.ofMillis(10), () -> {});
+
+        assertEquals(1, flow.bulletins(BEGUN));
+        assertEquals(Set.of(), flow.parked);
+    }
+
+    @Test
+    void aLongRunThatGoesAroundTheSinkOnlyInterruptsThePauseOfAFullFlow() {
+        flow.settings.maxInFlight = 50;
+        flow.goesAround = event -> event >= 100 && event < 220;
+        flow.sinkIsDown = true;
+        flow.start(1).produce(1_000);
+        flow.run(240);
+
+        assertEquals(List.of(2L, 1L), List.of(flow.bulletins(BEGUN), flow.bulletins(OVER)));
+        assertEquals(Set.of(), flow.parked);
     }
 
     @Test
