@@ -26,6 +26,7 @@ class ArchitectureTest {
             "ledger",
             "lineage",
             "api",
+            "replay",
             "outage",
             "tracking",
             "kafka",

@@ -2,6 +2,8 @@ package nifi.kafka.actions.api;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,8 +11,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import nifi.kafka.actions.ledger.EventId;
 
 /** The headers of a dead letter. Those that start with {@code kafka_dlt} are as Spring Kafka writes them. */
@@ -29,7 +29,12 @@ public final class DeadLetterHeaders {
     private static final String TOPIC_ID = "kafka_actions-original-topic-id";
     private static final String EPOCH = "kafka_actions-epoch";
     private static final String PARKED_IN = "kafka_actions-parked-in";
+    private static final String REPLACES = "kafka_actions-replaces";
     private static final String VALUE = "kafka_actions-value";
+
+    private static final String OWN_PREFIX = "kafka_actions-";
+    private static final Set<String> SPRINGS =
+            Set.of(TOPIC, PARTITION, OFFSET, TIMESTAMP, TIMESTAMP_TYPE, GROUP, REASON);
 
     private static final String CURRENT_VERSION = "1";
     private static final String SUBSTITUTE = "flowfile";
@@ -41,7 +46,10 @@ public final class DeadLetterHeaders {
     public static List<Event.Header> write(String deadLetterTopic, DeadLetterOrigin origin, Event event) {
         int[] reason = origin.reason().codePoints().limit(MAX_REASON_CHARACTERS).toArray();
         ByteBuffer partition = ByteBuffer.allocate(Integer.BYTES).putInt(origin.partition());
-        List<Event.Header> ours = List.of(
+        List<Event.Header> headers = new ArrayList<>(event.headers());
+        headers.removeIf(DeadLetterHeaders::isOurs);
+        Collections.addAll(
+                headers,
                 text(TOPIC, origin.topic()),
                 new Event.Header(PARTITION, partition.array()),
                 number(OFFSET, origin.offset()),
@@ -54,12 +62,34 @@ public final class DeadLetterHeaders {
                 text(FIRST_TOPIC, origin.firstTopic()),
                 number(FIRST_TIMESTAMP, origin.firstTimestamp()),
                 text(TOPIC_ID, origin.topicId()),
-                number(EPOCH, origin.epoch().orElseThrow()),
                 text(PARKED_IN, deadLetterTopic),
                 text(VALUE, origin.substitute() ? SUBSTITUTE : "original"));
-        Set<String> names = ours.stream().map(Event.Header::name).collect(Collectors.toSet());
-        return Stream.concat(event.headers().stream().filter(header -> !names.contains(header.name())), ours.stream())
-                .toList();
+        origin.epoch().ifPresent(epoch -> headers.add(number(EPOCH, epoch)));
+        if (!origin.replaces().isEmpty()) {
+            headers.add(text(REPLACES, origin.replaces()));
+        }
+        return headers;
+    }
+
+    /** The event that a letter holds, at its own offset and time and with only its own headers. */
+    public static Event original(Event letter, DeadLetterOrigin origin) {
+        String timestampType = letter.headers().stream()
+                .filter(header -> header.name().equals(TIMESTAMP_TYPE))
+                .map(DeadLetterHeaders::text)
+                .findAny()
+                .orElse("");
+        return new Event(
+                origin.offset(),
+                EventId.parse(origin.eventId()).orElseThrow().leaderEpoch(),
+                origin.firstTimestamp(),
+                timestampType,
+                letter.key(),
+                letter.value(),
+                letter.headers().stream().filter(header -> !isOurs(header)).toList());
+    }
+
+    public static boolean isOurs(Event.Header header) {
+        return header.name().startsWith(OWN_PREFIX) || SPRINGS.contains(header.name());
     }
 
     /**
@@ -100,7 +130,8 @@ public final class DeadLetterHeaders {
                 ByteBuffer.wrap(bytes.apply(PARTITION)).getInt(),
                 ByteBuffer.wrap(bytes.apply(OFFSET)).getLong(),
                 text.apply(REASON),
-                text.apply(VALUE).equals(SUBSTITUTE)));
+                text.apply(VALUE).equals(SUBSTITUTE),
+                text.apply(REPLACES)));
     }
 
     /** Every event that is given an id passes through here, so it allocates nothing. */
@@ -113,7 +144,12 @@ public final class DeadLetterHeaders {
         return false;
     }
 
-    private static Event.Header text(String name, String value) {
+    public static String text(Event.Header header) {
+        byte[] value = header.value();
+        return value == null ? "" : new String(value, StandardCharsets.UTF_8);
+    }
+
+    public static Event.Header text(String name, String value) {
         return new Event.Header(name, value.getBytes(StandardCharsets.UTF_8));
     }
 

@@ -11,6 +11,7 @@ import java.util.OptionalLong;
  * @param topicId of {@code topic}, the one that it was last parked from
  * @param epoch of the tally that counts it; absent in letters from before tallies did
  * @param substitute whether the value is a FlowFile's content, because Kafka no longer had the original
+ * @param replaces the letter whose replay failed, so that this one was written; else empty
  */
 public record DeadLetterOrigin(
         String eventId,
@@ -23,4 +24,23 @@ public record DeadLetterOrigin(
         int partition,
         long offset,
         String reason,
-        boolean substitute) {}
+        boolean substitute,
+        String replaces) {
+
+    /** For the letter that takes the place of one whose replay has failed. */
+    public DeadLetterOrigin again(String newReason, String replaced) {
+        return new DeadLetterOrigin(
+                eventId,
+                firstTopic,
+                firstTimestamp,
+                group,
+                topic,
+                topicId,
+                epoch,
+                partition,
+                offset,
+                newReason,
+                substitute,
+                replaced);
+    }
+}

@@ -14,6 +14,10 @@ public sealed interface DeadLetterResult {
      */
     record Written(String id, boolean substitute, boolean isNew, Optional<String> weakness)
             implements DeadLetterResult {
+        public String topic() {
+            return id.substring(0, id.indexOf(':'));
+        }
+
         public Written again() {
             return new Written(id, substitute, false, weakness);
         }

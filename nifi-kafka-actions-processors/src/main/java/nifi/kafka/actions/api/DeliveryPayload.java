@@ -5,14 +5,25 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Consecutive events of one partition, to become one FlowFile or, where the format demands a cut, several.
  *
  * @param firstCutOnly whether only the first of those FlowFiles may be emitted now; the rest comes again
+ * @param replayed the dead letter, if the one event is its original on a replay
  */
 public record DeliveryPayload(
-        Receipt.Source source, Receipt.Attempt attempt, List<Event> events, boolean firstCutOnly) {
+        Receipt.Source source,
+        Receipt.Attempt attempt,
+        List<Event> events,
+        boolean firstCutOnly,
+        @Nullable DeadLetterOrigin replayed) {
+
+    public DeliveryPayload(Receipt.Source source, Receipt.Attempt attempt, List<Event> events, boolean firstCutOnly) {
+        this(source, attempt, events, firstCutOnly, null);
+    }
+
     /** The receipt for a FlowFile that holds these of the events, as that many records. */
     public Receipt receipt(List<Event> held, int records) {
         long serial = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
@@ -40,11 +51,11 @@ public record DeliveryPayload(
 
     /** The same delivery with just that event. */
     public DeliveryPayload only(Event event) {
-        return new DeliveryPayload(source, attempt, List.of(event), firstCutOnly);
+        return new DeliveryPayload(source, attempt, List.of(event), firstCutOnly, replayed);
     }
 
     /** Where the event came from, if it is a dead letter. */
     public Optional<DeadLetterOrigin> origin(Event event) {
-        return DeadLetterHeaders.read(source.topic(), event.headers());
+        return replayed == null ? DeadLetterHeaders.read(source.topic(), event.headers()) : Optional.of(replayed);
     }
 }

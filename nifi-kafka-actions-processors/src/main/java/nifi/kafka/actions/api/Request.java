@@ -76,6 +76,9 @@ public sealed interface Request {
      */
     record Parked(Receipt receipt, boolean newLetter) implements WithReceipt {}
 
+    /** An operator has had the event parked. It is done, whatever batch or FlowFile holds it. */
+    record ParkedByHand(Receipt receipt) implements WithReceipt {}
+
     /**
      * What a FlowFile without a receipt shows of the event that it came from.
      *

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.kafka.Clients;
 import nifi.kafka.actions.kafka.Lazy;
 import org.apache.kafka.clients.producer.Producer;
@@ -15,6 +16,7 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
 import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends dead letters. An original may have fitted its topic only because it was compressed, so a letter that is too
@@ -32,7 +34,7 @@ final class LetterSender implements AutoCloseable {
             Map.of(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip", ProducerConfig.COMPRESSION_GZIP_LEVEL_CONFIG, 9));
 
     private final List<Lazy<Producer<byte[], byte[]>>> producers;
-    /** Compresses one letter at a time, and not on a producer's own thread, which must not block. */
+    /** Compresses one letter at a time and sends what follows a letter, and not on a producer's own thread, which must not block. */
     private final ExecutorService compressor = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().name("kafka-actions-letters").daemon().factory());
 
@@ -41,6 +43,23 @@ final class LetterSender implements AutoCloseable {
                 .map(compression -> new Lazy<Producer<byte[], byte[]>>(
                         () -> clients.producer(compression), producer -> producer.close(Duration.ZERO)))
                 .toList();
+    }
+
+    /** It has no timestamp: with the original's, retention could remove it at once. */
+    static ProducerRecord<byte[], byte[]> record(
+            String topic,
+            @Nullable Integer partition,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            List<Event.Header> headers) {
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, partition, key, value);
+        headers.forEach(header -> record.headers().add(header.name(), header.value()));
+        return record;
+    }
+
+    /** For a small record that follows another, from a producer's own thread. */
+    CompletableFuture<RecordMetadata> sendLater(ProducerRecord<byte[], byte[]> record) {
+        return CompletableFuture.completedFuture(record).thenComposeAsync(small -> sendWith(0, small), compressor);
     }
 
     /** Throws once for a topic that cannot be reached, where each send would block in turn. */

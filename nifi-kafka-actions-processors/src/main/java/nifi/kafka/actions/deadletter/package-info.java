@@ -1,5 +1,7 @@
 /**
- * Writes dead letters, on the caller's thread. A letter counts only when all replicas have it. Nothing here finishes an event.
+ * Writes dead letters, reads them back with their states, and writes what operators decide about them. All on the
+ * caller's thread. A letter counts only when all replicas have it, and is resolved only when a commit covers its replay.
+ * Nothing here finishes an event.
  */
 @NullMarked
 package nifi.kafka.actions.deadletter;

@@ -1,13 +1,19 @@
 package nifi.kafka.actions.kafka;
 
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.Range;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.TopicPartition;
@@ -19,6 +25,11 @@ public interface Brokers {
 
     /** Without Kafka's internal topics. */
     Set<String> topicNames();
+
+    /** The replay topics that this user can see. The answer may be some seconds old. */
+    default Set<String> replayTopics() {
+        return topicNames().stream().filter(Topics::isReplay).collect(Collectors.toSet());
+    }
 
     /** Leaves out the topics that do not exist. */
     Map<String, Topic> describe(Collection<String> topics);
@@ -45,9 +56,23 @@ public interface Brokers {
     /** The end of what a {@code read_committed} consumer can see. */
     Map<TopicPartition, Long> latest(Collection<TopicPartition> partitions);
 
+    /** The first offset whose event has that time or a later one. A partition with none is left out. */
+    Map<TopicPartition, Long> firstAt(Collection<TopicPartition> partitions, Instant time);
+
     /**
      * Shows the visitor every event that the log still holds in the ranges, in one pass, until it returns false. It
      * throws rather than return early, so an event that was not shown is truly gone.
      */
     void read(TopicPartition partition, List<Range> ascending, Predicate<Event> visitor);
+
+    /** Shows the visitor all that the log holds below the offset. Throws {@link CancellationException} once {@code keepGoing} is false. */
+    default void readAll(TopicPartition partition, long until, BooleanSupplier keepGoing, Consumer<Event> visitor) {
+        read(partition, until == 0 ? List.of() : List.of(new Range(0, until)), event -> {
+            if (!keepGoing.getAsBoolean()) {
+                throw new CancellationException();
+            }
+            visitor.accept(event);
+            return true;
+        });
+    }
 }

@@ -1,6 +1,7 @@
 package nifi.kafka.actions.kafka;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +14,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.TopicIds;
@@ -39,10 +42,16 @@ public final class KafkaBrokers implements Brokers, AutoCloseable {
     /** Deliveries wait for the topic look-up, so it gives up on a silent broker early and asks another. */
     private static final int DESCRIBE_TIMEOUT_MILLIS = 5_000;
 
+    /** Listing every topic of a cluster is dear, so all members share one list for this long. */
+    private static final long LIST_MILLIS = 15_000;
+
+    private record Listing(Set<String> replayTopics, long at) {}
+
     private final Clients clients;
     private final Lazy<Admin> admin;
     private final RangeReader rangeReader;
     private volatile @Nullable String id;
+    private volatile Listing listing = new Listing(Set.of(), -LIST_MILLIS);
 
     public KafkaBrokers(Clients clients) {
         this.clients = clients;
@@ -82,7 +91,19 @@ public final class KafkaBrokers implements Brokers, AutoCloseable {
 
     @Override
     public Set<String> topicNames() {
-        return await(admin().listTopics().names());
+        Set<String> names = await(admin().listTopics().names());
+        listing =
+                new Listing(names.stream().filter(Topics::isReplay).collect(Collectors.toSet()), Clock.SYSTEM.millis());
+        return names;
+    }
+
+    /** From a list, since asking for a topic by name would put a denial into the brokers' log if the user has no ACL for it. */
+    @Override
+    public Set<String> replayTopics() {
+        if (Clock.SYSTEM.millis() - listing.at() >= LIST_MILLIS) {
+            topicNames();
+        }
+        return listing.replayTopics();
     }
 
     @Override
@@ -123,7 +144,14 @@ public final class KafkaBrokers implements Brokers, AutoCloseable {
         return offsets(partitions, OffsetSpec.latest());
     }
 
-    public Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
+    @Override
+    public Map<TopicPartition, Long> firstAt(Collection<TopicPartition> partitions, Instant time) {
+        Map<TopicPartition, Long> offsets = offsets(partitions, OffsetSpec.forTimestamp(time.toEpochMilli()));
+        offsets.values().removeIf(offset -> offset < 0);
+        return offsets;
+    }
+
+    private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
         var question = partitions.stream().collect(Collectors.toMap(id -> id, id -> spec));
         Map<TopicPartition, Long> offsets = new HashMap<>();
         await(admin().listOffsets(question, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))

@@ -2,6 +2,7 @@ package nifi.kafka.actions.ledger;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What one partition's owner knows about its events, from one checkpoint on.
@@ -183,6 +184,12 @@ public final class Ledger {
 
     public boolean isOpen(long offset) {
         return openUntil(offset) > offset;
+    }
+
+    public Optional<Integer> leaderEpochIfOpen(long offset) {
+        return Optional.ofNullable(open.below(offset + 1))
+                .filter(run -> offset < run.next)
+                .map(run -> run.leaderEpoch);
     }
 
     /** The end of the consecutive open events from the offset on: the offset itself if it is not open. */

@@ -3,6 +3,7 @@ package nifi.kafka.actions.member;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
@@ -17,6 +18,7 @@ import nifi.kafka.actions.api.PartitionStatus;
 import nifi.kafka.actions.kafka.Clients;
 import nifi.kafka.actions.kafka.KafkaGroupClient;
 import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.partition.OwnedPartition;
 import nifi.kafka.actions.partition.PartitionCall;
 import org.apache.kafka.common.KafkaException;
@@ -112,6 +114,10 @@ public final class Member implements PartitionCall.Server {
     public CompletableFuture<Map<Integer, PartitionStatus.Open>> openDeliveries(String topic) {
         return ask(owned -> owned.filter(it -> it.place.topic().equals(topic))
                 .collect(Collectors.toUnmodifiableMap(it -> it.place.partition(), it -> it.deliveries.summary())));
+    }
+
+    public CompletableFuture<Optional<Receipt>> receiptIfOpen(GroupPartition place, long offset) {
+        return ask(owned -> owned.filter(it -> it.place.equals(place)).findAny().flatMap(it -> it.receiptFor(offset)));
     }
 
     /** The originals at those offsets that are kept for DLQ tracking. */

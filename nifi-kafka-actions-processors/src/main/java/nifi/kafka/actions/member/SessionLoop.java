@@ -93,8 +93,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
 
         StartResolver starts = new StartResolver(subscription, setup.brokers(), setup.history(), alarms);
         assignment = new Assignment(client, starts, mailbox, alarms, clock, (id, start) -> own(setup, id, start));
-        topicWatch =
-                new TopicWatch(subscription.topics(), setup.brokers(), mailbox, alarms, clock, assignment::checkTopics);
+        topicWatch = new TopicWatch(subscription, setup.brokers(), mailbox, alarms, clock, assignment::checkTopics);
         fetchControl = new FetchControl(subscription, client);
         dispatcher = new Dispatcher(subscription, outbox);
         watchdog = new Watchdog(subscription.redeliveryTimeout(), schedule, clock, this::tellOverdue);

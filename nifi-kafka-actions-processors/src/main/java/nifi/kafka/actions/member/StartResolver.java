@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.kafka.Commit;
 import nifi.kafka.actions.kafka.Topic;
@@ -86,7 +87,7 @@ record StartResolver(Subscription subscription, Brokers brokers, History history
 
     /** Where {@code Latest} began, for the partitions that were there when the group first met the topic. */
     private List<Long> latestStarts(Topic topic, boolean metBefore) {
-        if (subscription.startingPosition() != Subscription.StartingPosition.LATEST) {
+        if (subscription.startingPosition() != Subscription.StartingPosition.LATEST || Topics.isReplay(topic.name())) {
             return List.of();
         }
         return history.start(group(), topic, () -> {

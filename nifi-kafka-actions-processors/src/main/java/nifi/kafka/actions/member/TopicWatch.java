@@ -1,12 +1,14 @@
 package nifi.kafka.actions.member;
 
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.kafka.KafkaErrors;
@@ -14,7 +16,7 @@ import nifi.kafka.actions.kafka.Topic;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps looking up the subscribed topics. A consumer reads on into a recreated topic without a word; only the topic's
+ * Keeps looking up the subscribed topics and their replay topics. A consumer reads on into a recreated topic without a word; only the topic's
  * id tells, so events are handed out only while that knowledge is fresh.
  */
 final class TopicWatch {
@@ -22,6 +24,7 @@ final class TopicWatch {
     private static final long BUSY_INTERVAL_MILLIS = 1_000;
     private static final long FRESH_MILLIS = 2_000;
 
+    private final String group;
     private final Topics wanted;
     private final Brokers brokers;
     private final Mailbox mailbox;
@@ -37,13 +40,14 @@ final class TopicWatch {
     private long knownAt = -FRESH_MILLIS;
 
     TopicWatch(
-            Topics wanted,
+            Subscription subscription,
             Brokers brokers,
             Mailbox mailbox,
             Alarms alarms,
             Clock clock,
             Consumer<Map<String, Topic>> onTopics) {
-        this.wanted = wanted;
+        group = subscription.group();
+        wanted = subscription.topics();
         this.brokers = brokers;
         this.mailbox = mailbox;
         this.alarms = alarms;
@@ -60,7 +64,7 @@ final class TopicWatch {
         asking = true;
         askedAt = now;
         Supplier<Collection<String>> candidates = candidates(now);
-        mailbox.inBackground(() -> brokers.describe(candidates.get()), this::found, this::failed);
+        mailbox.inBackground(() -> brokers.describe(withReplayTopics(candidates.get())), this::found, this::failed);
     }
 
     /** The subscribed topics that existed at the last look. */
@@ -90,6 +94,18 @@ final class TopicWatch {
         return () -> brokers.topicNames().stream().filter(wanted::includes).toList();
     }
 
+    private Set<String> withReplayTopics(Collection<String> sources) {
+        Set<String> existing = brokers.replayTopics();
+        Set<String> all = new HashSet<>(sources);
+        if (!existing.isEmpty()) {
+            sources.stream()
+                    .map(source -> Topics.replayTopic(group, source))
+                    .filter(existing::contains)
+                    .forEach(all::add);
+        }
+        return all;
+    }
+
     private void found(Map<String, Topic> topics) {
         asking = false;
         timedOutBefore = false;
@@ -105,7 +121,8 @@ final class TopicWatch {
                         .sorted()
                         .map(name -> "Topic " + name + " does not exist. ")
                         .collect(Collectors.joining());
-            case Topics.Matching matching -> names.isEmpty() ? "No topic matches " + matching.pattern() + ". " : "";
+            case Topics.Matching matching ->
+                names.stream().noneMatch(matching::includes) ? "No topic matches " + matching.pattern() + ". " : "";
         };
         if (!missing.isEmpty()) {
             alarms.raise(missing, missing + "Create it or correct Topics; it is read as soon as it appears.");

@@ -3,6 +3,7 @@ package nifi.kafka.actions.partition;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -12,6 +13,7 @@ import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Range;
@@ -188,11 +190,12 @@ public final class OwnedPartition {
             return event == null ? null : open(List.of(event), event.key());
         }
         Event first = backlog.peek();
+        // Replayed letters are no consecutive events of one partition, so each goes alone.
+        boolean batched = subscription.batched() && !Topics.isReplay(place.topic());
         return first == null
                 ? null
                 : open(
-                        backlog.takeConsecutive(
-                                subscription.batched() ? maxEvents : 1, maxBytes, inherited.limitFrom(first.offset())),
+                        backlog.takeConsecutive(batched ? maxEvents : 1, maxBytes, inherited.limitFrom(first.offset())),
                         null);
     }
 
@@ -241,6 +244,13 @@ public final class OwnedPartition {
         return ranges.stream()
                 .flatMap(range -> deliveries.overlapping(range).stream())
                 .flatMap(delivery -> delivery.events.stream());
+    }
+
+    /** A receipt for that one event, if it is open, whichever delivery holds it. */
+    public Optional<Receipt> receiptFor(long offset) {
+        var attempt = new Receipt.Attempt(1, 0, false);
+        return ledger.leaderEpochIfOpen(offset)
+                .map(epoch -> new Receipt(0, source, Range.of(offset), epoch, 1, 1, attempt, Receipt.State.FRESH));
     }
 
     /** The checkpoint to commit now, with that many characters for marks. */

@@ -12,6 +12,7 @@ import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.Ledger;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.TopicIds;
+import nifi.kafka.actions.replay.Decision;
 
 /** Takes one partition's polled events into its ledger and backlog, and knows where the consumer reads next. */
 public final class PartitionReader {
@@ -22,6 +23,9 @@ public final class PartitionReader {
     private final Backlog backlog;
     private final Completion completion;
     private final Bulletins bulletins;
+    /** Of its records, only the replays are events. */
+    private final boolean isReplayTopic;
+
     private String brokersTopicId;
     private boolean metOwnLetter;
     /** Below the ledger's own next offset after the backlog was trimmed. */
@@ -43,6 +47,7 @@ public final class PartitionReader {
         topicId = start.checkpoint().topicId();
         brokersTopicId = start.brokersTopicId();
         this.topics = topics;
+        isReplayTopic = Topics.isReplay(place.topic());
         cursor = ledger.position();
     }
 
@@ -58,7 +63,7 @@ public final class PartitionReader {
             if (!ledger.polled(event.offset(), event.leaderEpoch())) {
                 continue;
             }
-            if (isOwnLetter(event)) {
+            if (isReplayTopic ? Decision.replay(event, place.group()).isEmpty() : isOwnLetter(event)) {
                 completion.finish(Range.of(event.offset()));
             } else {
                 backlog.add(event);
@@ -125,7 +130,7 @@ public final class PartitionReader {
             metOwnLetter = true;
             bulletins.warn(
                     "The pattern in Topics matches " + place
-                            + ", which holds this group's own dead letters. They stay there, and are not delivered. To replay them, read that topic with another Consumer Group ID.");
+                            + ", which holds this group's own dead letters. They stay there, and are not delivered. To replay them, use ManageDeadLetters.");
         }
         return isOwn;
     }

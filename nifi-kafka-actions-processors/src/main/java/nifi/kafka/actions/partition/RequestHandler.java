@@ -83,6 +83,7 @@ public final class RequestHandler {
                 partition.rule.arrived(parked.receipt(), true);
                 yield ifDone(range, BATCH_AWAITED);
             }
+            case Request.ParkedByHand parked -> parkedByHand(parked.receipt());
             case Request.Isolate isolate -> known(retries.isolate(isolate));
             case Request.Retry retry -> {
                 Supplier<Outcome> outcome = retries.retry(retry);
@@ -117,6 +118,15 @@ public final class RequestHandler {
         partition.inherited.forget(receipt);
         partition.rule.arrived(receipt, false);
         return ifDone(receipt.range(), BATCH_AWAITED);
+    }
+
+    private Verdict parkedByHand(Receipt receipt) {
+        if (!ledger.isDone(receipt.range())) {
+            ledger.countAsParked(receipt.range().first());
+            partition.completion.finish(receipt);
+            partition.rule.reconsider();
+        }
+        return ifDone(receipt.range(), Outcome.UNDECIDED);
     }
 
     private Verdict await(Request.Await request) {

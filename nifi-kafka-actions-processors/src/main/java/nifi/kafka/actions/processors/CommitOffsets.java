@@ -13,6 +13,7 @@ import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.api.Throttle;
+import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.processors.support.Attributes;
@@ -264,7 +265,11 @@ public class CommitOffsets extends SessionProcessor {
     private static void askAtOnce(ProcessContext context, FlowFile flowFile, boolean upTo, RequestBatch answers) {
         try {
             List<Receipt> receipts = Receipts.requireUnspent(Receipts.of(flowFile));
-            if (upTo || receipts.isEmpty()) {
+            // The attributes of a replayed letter name its original, whose offset says nothing of the source's
+            // position.
+            boolean isReplay =
+                    receipts.stream().anyMatch(it -> Topics.isReplay(it.source().topic()));
+            if (receipts.isEmpty() || (upTo && !isReplay)) {
                 answers.ask(flowFile, List.of(upTo ? upTo(context, flowFile, receipts) : byOffsets(flowFile)));
             } else {
                 answers.ask(

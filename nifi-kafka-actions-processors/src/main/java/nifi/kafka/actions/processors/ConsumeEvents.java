@@ -21,6 +21,7 @@ import nifi.kafka.actions.processors.output.Format;
 import nifi.kafka.actions.processors.output.OutputProperties;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.Receipts;
+import nifi.kafka.actions.replay.Decision;
 import nifi.kafka.actions.session.ConsumerRun;
 import nifi.kafka.actions.tracking.LineageTracker;
 import org.apache.nifi.annotation.behavior.InputRequirement;
@@ -31,7 +32,6 @@ import org.apache.nifi.annotation.documentation.MultiProcessorUseCase;
 import org.apache.nifi.annotation.documentation.ProcessorConfiguration;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
-import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnShutdown;
 import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
@@ -123,11 +123,6 @@ import org.jspecify.annotations.Nullable;
                     processorClass = DeadLetterEvents.class,
                     configuration = "Connect the database step's failure here. Auto-terminate success and isolated.")
         })
-@UseCase(
-        description = "Replay dead letters after a repair",
-        keywords = {"replay", "dlq", "dlt"},
-        configuration =
-                "Set Topics to the dead-letter topic, and use a Consumer Group ID of its own. Each event has its original kafka.event.id.")
 public class ConsumeEvents extends SessionProcessor {
     static final Relationship SUCCESS = relationship("success", "The events, each FlowFile with its receipt.");
     static final Relationship PARSE_FAILURE = relationship(
@@ -316,17 +311,19 @@ public class ConsumeEvents extends SessionProcessor {
     private static void emit(
             ProcessSession session,
             Run run,
-            DeliveryPayload payload,
+            DeliveryPayload delivery,
             String transitUri,
             List<Receipt> receipts,
             List<Receipt> failures) {
+        DeliveryPayload payload = Decision.asOriginal(delivery);
         List<Event> all = payload.events();
         int from = 0;
         do {
             Format.Written written =
                     run.format().write(session, payload, from == 0 ? all : all.subList(from, all.size()));
             List<Event> events = written.events() == all.size() ? all : all.subList(from, from + written.events());
-            Receipt receipt = payload.receipt(events, written.records());
+            Receipt receipt =
+                    delivery.receipt(payload.replayed() == null ? events : delivery.events(), written.records());
             Map<String, String> attributes = run.attributes().of(payload, events, receipt);
             attributes.putAll(written.attributes());
             FlowFile flowFile = session.putAllAttributes(written.flowFile(), attributes);

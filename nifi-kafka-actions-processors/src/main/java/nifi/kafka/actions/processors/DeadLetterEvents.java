@@ -52,10 +52,11 @@ import org.apache.nifi.processor.util.StandardValidators;
 
 /** The end of a path that can never succeed. */
 @Tags({"kafka", "dead letter", "dlq", "dlt", "poison", "park"})
-@CapabilityDescription("Parks the original Kafka event of a FlowFile in a dead-letter topic, byte for byte and with a"
-        + " reason, and marks it as done once all replicas have it. To replay, point a ConsumeEvents at that topic.")
+@CapabilityDescription(
+        "Parks the original Kafka event of a FlowFile in a dead-letter topic, byte for byte and with a"
+                + " reason, and marks it as done once all replicas have it. ManageDeadLetters lists, replays and discards the letters.")
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
-@SeeAlso({ConsumeEvents.class, RetryEvents.class, CommitOffsets.class})
+@SeeAlso({ConsumeEvents.class, RetryEvents.class, CommitOffsets.class, ManageDeadLetters.class})
 @ReadsAttribute(
         attribute = Attributes.RECEIPT_PREFIX + "*",
         description = "The receipt that ConsumeEvents wrote. It names the original.")
@@ -80,7 +81,7 @@ import org.apache.nifi.processor.util.StandardValidators;
 public class DeadLetterEvents extends SessionProcessor {
     static final PropertyDescriptor DEAD_LETTER_TOPIC = perFlowFile("Dead Letter Topic", Inputs::topic)
             .description(
-                    "Where to park. If unset, the event's own topic with -dlt added. A missing topic is created with unlimited retention; a compacted one is refused.")
+                    "Where to park. If unset, the event's own topic with -dlt added. A missing topic is created with unlimited retention; a compacted one is refused. A replayed letter goes back to the topic that it came from.")
             .build();
 
     static final PropertyDescriptor REASON = Descriptors.optional(
@@ -197,7 +198,7 @@ public class DeadLetterEvents extends SessionProcessor {
                             Map.of(
                                     Attributes.DEAD_LETTER_ID, written.id(),
                                     Attributes.DEAD_LETTER_SUBSTITUTE, Boolean.toString(written.substitute())));
-                    session.getProvenanceReporter().send(parked, service.transitUri(letter.deadLetterTopic()));
+                    session.getProvenanceReporter().send(parked, service.transitUri(written.topic()));
                     LineageTracker.SHARED.parked(Ancestry.idOf(flowFile));
                     count(session, "Events Parked", written.isNew() ? 1 : 0);
                     written.weakness()
@@ -252,15 +253,18 @@ public class DeadLetterEvents extends SessionProcessor {
 
     private static DeadLetterRequest letter(
             ProcessContext context, ProcessSession session, FlowFile flowFile, Receipt receipt) {
-        String topic = context.getProperty(DEAD_LETTER_TOPIC).isSet()
-                ? evaluate(context, DEAD_LETTER_TOPIC, flowFile)
-                : receipt.source().topic() + Topics.DEAD_LETTER_SUFFIX;
+        String source = receipt.source().topic();
+        String topic = Topics.isReplay(source)
+                ? ""
+                : context.getProperty(DEAD_LETTER_TOPIC).isSet()
+                        ? input(context, DEAD_LETTER_TOPIC, flowFile, Inputs::topic)
+                        : Inputs.topic(DEAD_LETTER_TOPIC.getName(), source + Topics.DEAD_LETTER_SUFFIX);
         EventId eventId = Optional.ofNullable(flowFile.getAttribute(Attributes.EVENT_ID))
                 .flatMap(EventId::parse)
                 .orElseGet(receipt::lastEventId);
         return new DeadLetterRequest(
                 receipt,
-                Inputs.topic(DEAD_LETTER_TOPIC.getName(), topic),
+                topic,
                 Objects.requireNonNullElseGet(
                         evaluate(context, REASON, flowFile), () -> FailureReason.of(flowFile.getAttributes())),
                 eventId,

@@ -1,13 +1,17 @@
 package nifi.kafka.actions.processors;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.PartitionStatus;
 import nifi.kafka.actions.api.ResetTarget;
+import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.Choice;
 import nifi.kafka.actions.processors.support.Inputs;
@@ -23,7 +27,10 @@ import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
@@ -32,7 +39,7 @@ import org.apache.nifi.processor.Relationship;
 /** An operator's view of a group's offsets, and the means to move them. */
 @Tags({"kafka", "offset", "lag", "reset", "rewind", "seek", "consumer group"})
 @CapabilityDescription(
-        "Reads a consumer group's position, lag and open deliveries as JSON, or resets its position. It"
+        "Reads a consumer group's position, lag and open deliveries as JSON, resets its position, or parks a stuck event. It"
                 + " runs on each incoming FlowFile or, with no incoming connection, on its schedule. Without a connection, a reset happens only once.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @DefaultSchedule(period = "1 min")
@@ -53,6 +60,7 @@ import org.apache.nifi.processor.Relationship;
     @WritesAttribute(
             attribute = ResetGuard.ATTRIBUTE_PREFIX + "*",
             description = "With Reset: keeps this FlowFile from making the same reset here again."),
+    @WritesAttribute(attribute = Attributes.DEAD_LETTER_ID, description = "With Park: where the dead letter is."),
     @WritesAttribute(attribute = "mime.type", description = "application/json. The report replaces the content."),
     @WritesAttribute(attribute = Attributes.ERROR, description = "On failure: the reason.")
 })
@@ -68,14 +76,19 @@ import org.apache.nifi.processor.Relationship;
         configuration = "Set Action to Reset and Reset To to Timestamp, give the Timestamp, and choose Run Once.")
 public class ManageOffsets extends SessionProcessor {
 
-    private enum Action implements Choice {
+    enum Action implements Choice {
         @Shown(as = "Read", means = "Reports position, end, lag and open deliveries for each partition.")
         READ,
         @Shown(
                 as = "Reset",
                 means =
                         "Moves the position: for each incoming FlowFile or, with no incoming connection, once. FlowFiles from before then commit nothing. All active members must belong to this Kafka Session on this node.")
-        RESET
+        RESET,
+        @Shown(
+                as = "Park",
+                means =
+                        "Sends the open event at Partition and Offset to the dead-letter topic, and marks it as done. ConsumeEvents must be running.")
+        PARK
     }
 
     private enum Target implements Choice {
@@ -90,7 +103,7 @@ public class ManageOffsets extends SessionProcessor {
     }
 
     static final PropertyDescriptor GROUP = perFlowFile("Consumer Group ID", Inputs::group)
-            .description("The group to read or reset.")
+            .description("The consumer group.")
             .required(true)
             .build();
     static final PropertyDescriptor TOPIC = perFlowFile("Topic", Inputs::topic)
@@ -98,7 +111,7 @@ public class ManageOffsets extends SessionProcessor {
             .required(true)
             .build();
     static final PropertyDescriptor PARTITION = perFlowFile("Partition", Inputs::partition)
-            .description("One partition. If unset, all of them.")
+            .description("One partition. If unset, all of them. Park needs it.")
             .build();
     static final PropertyDescriptor ACTION =
             Choice.property("Action", Action.class, "What to do.").build();
@@ -108,19 +121,30 @@ public class ManageOffsets extends SessionProcessor {
             .build();
 
     static final PropertyDescriptor OFFSET = perFlowFile("Offset", Inputs::offset)
-            .description("The next offset to read. It must lie within the log of every partition that is reset.")
-            .required(true)
-            .dependsOn(RESET_TO, Target.OFFSET)
+            .description(
+                    "With Reset To Offset: the next offset to read, which must lie within the log of every partition that is reset. With Park: the event's offset.")
+            .dependsOn(ACTION, Action.RESET, Action.PARK)
             .build();
 
     static final PropertyDescriptor TIMESTAMP = perFlowFile("Timestamp", Inputs::timestamp)
-            .description("ISO-8601 with a zone, such as 2026-03-01T08:00:00Z, or epoch milliseconds.")
+            .description("A time with a zone, such as 2026-03-01T08:00:00Z, or epoch milliseconds.")
             .required(true)
             .dependsOn(RESET_TO, Target.TIMESTAMP)
             .build();
 
+    static final PropertyDescriptor REASON = perFlowFile("Reason", Inputs::note)
+            .description("Why the event is parked. It goes into the dead letter.")
+            .required(true)
+            .dependsOn(ACTION, Action.PARK)
+            .build();
+    static final PropertyDescriptor DEAD_LETTER_TOPIC = perFlowFile("Dead Letter Topic", Inputs::topic)
+            .description("Where to park. If unset, Topic with -dlt added.")
+            .dependsOn(ACTION, Action.PARK)
+            .build();
+
     static final Relationship SUCCESS = relationship("success", "The report, as JSON.");
-    static final Relationship FAILURE = relationship("failure", "Nothing was read or reset; kafka.error says why.");
+    static final Relationship FAILURE =
+            relationship("failure", "Nothing was read, reset or parked; kafka.error says why.");
 
     private static final Pattern CALLS_NOW = Pattern.compile("\\bnow\\s*\\(");
 
@@ -129,9 +153,34 @@ public class ManageOffsets extends SessionProcessor {
     public ManageOffsets() {
         super(
                 Verifications::ofManageOffsets,
-                List.of(KAFKA_SESSION, GROUP, TOPIC, PARTITION, ACTION, RESET_TO, OFFSET, TIMESTAMP),
+                List.of(
+                        KAFKA_SESSION,
+                        GROUP,
+                        TOPIC,
+                        PARTITION,
+                        ACTION,
+                        RESET_TO,
+                        OFFSET,
+                        TIMESTAMP,
+                        REASON,
+                        DEAD_LETTER_TOPIC),
                 SUCCESS,
                 FAILURE);
+    }
+
+    @Override
+    protected Collection<ValidationResult> customValidate(ValidationContext context) {
+        boolean parks = action(context) == Action.PARK;
+        boolean needsOffset = parks
+                || (action(context) == Action.RESET && Choice.read(context, RESET_TO, Target.class) == Target.OFFSET);
+        return Stream.of(PARTITION, OFFSET)
+                .filter(property -> property.equals(OFFSET) ? needsOffset : parks)
+                .map(property -> Inputs.validate(
+                        property.getName(),
+                        () -> Inputs.required(
+                                property.getName(),
+                                context.getProperty(property).getValue())))
+                .toList();
     }
 
     @Override
@@ -145,15 +194,31 @@ public class ManageOffsets extends SessionProcessor {
                     : OptionalInt.empty();
             Subject subject = new Subject(group, topic, partition);
             session.transfer(
-                    resets(context)
-                            ? reset(context, session, flowFile, subject)
-                            : read(context, subject).writeTo(session, flowFile),
+                    switch (action(context)) {
+                        case READ -> read(context, subject).writeTo(session, flowFile);
+                        case RESET -> reset(context, session, flowFile, subject);
+                        case PARK -> park(context, flowFile, subject).writeTo(session, flowFile);
+                    },
                     SUCCESS);
         });
     }
 
-    static boolean resets(ProcessContext context) {
-        return Choice.read(context, ACTION, Action.class) == Action.RESET;
+    static Action action(PropertyContext context) {
+        return Choice.read(context, ACTION, Action.class);
+    }
+
+    private OffsetReport park(ProcessContext context, FlowFile flowFile, Subject subject) {
+        var place = new GroupPartition(
+                subject.group(), subject.topic(), subject.partition().orElseThrow());
+        long offset = input(context, OFFSET, flowFile, Inputs::offset);
+        String topic = inputIfSet(context, DEAD_LETTER_TOPIC, flowFile, Inputs::topic)
+                .orElse(subject.topic() + Topics.DEAD_LETTER_SUFFIX);
+        String letter = kafka(context)
+                .parkByHand(place, offset, topic, input(context, REASON, flowFile, Inputs::note), this::isScheduled)
+                .id();
+        OffsetReport report = new OffsetReport(subject.group(), subject.topic(), GroupStatus.KNOWN);
+        report.addParked(place.partition(), offset, letter);
+        return report;
     }
 
     private OffsetReport read(ProcessContext context, Subject subject) {

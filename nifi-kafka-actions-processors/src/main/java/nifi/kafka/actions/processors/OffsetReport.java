@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import nifi.kafka.actions.api.PartitionStatus;
+import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.session.GroupStatus;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
@@ -41,6 +42,11 @@ final class OffsetReport {
     void addPositions(Map<Integer, Long> positions) {
         positions.forEach((number, position) ->
                 partitions.addObject().put("partition", number).put("position", position));
+    }
+
+    void addParked(int partition, long offset, String letter) {
+        partitions.addObject().put("partition", partition).put("parked", offset).put("deadLetter", letter);
+        attributes.put(Attributes.DEAD_LETTER_ID, letter);
     }
 
     void addStatuses(List<PartitionStatus> statuses) {

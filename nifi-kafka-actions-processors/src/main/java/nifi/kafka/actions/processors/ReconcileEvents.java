@@ -8,8 +8,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.deadletter.Period;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Choice;
@@ -53,7 +52,7 @@ import org.apache.nifi.serialization.RecordReaderFactory;
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @DefaultSchedule(period = "1 min")
 @TriggerSerially
-@SeeAlso({ConsumeEvents.class, DeadLetterEvents.class, ManageOffsets.class})
+@SeeAlso({ConsumeEvents.class, DeadLetterEvents.class, ManageOffsets.class, ManageDeadLetters.class})
 @Stateful(
         scopes = Scope.CLUSTER,
         description = "For each group, topic and kind of evidence: how far it is reconciled, the totals, and the losses"
@@ -73,7 +72,7 @@ import org.apache.nifi.serialization.RecordReaderFactory;
             attribute = ReportFormat.PREFIX + "*",
             description =
                     "The totals: source, expired, processed, unverified, dead.lettered, duplicated, unconfirmed, in.flight,"
-                            + " done.ahead, unread, removed, skipped, missing, unknown and cleared."),
+                            + " done.ahead, unread, removed, skipped, missing, unknown and cleared. The parked events are divided into outstanding, resolved and discarded."),
     @WritesAttribute(attribute = "mime.type", description = "application/json. The report replaces the content."),
     @WritesAttribute(attribute = Attributes.ERROR, description = "On failure: the reason.")
 })
@@ -123,6 +122,14 @@ public class ReconcileEvents extends SessionProcessor {
             .build();
     static final PropertyDescriptor MODE =
             Choice.property("Mode", Mode.class, "Which events a run judges.").build();
+
+    static final PropertyDescriptor FROM = perFlowFile("From", Inputs::timestamp)
+            .description(
+                    "For an audit of a period: judges only the events with this timestamp or a later one, such as 2026-03-01 UTC. With From or Until, each run is a Full Audit.")
+            .build();
+    static final PropertyDescriptor UNTIL = perFlowFile("Until", Inputs::timestamp)
+            .description("For an audit of a period: judges only the events with an earlier timestamp.")
+            .build();
 
     static final PropertyDescriptor RECORD_READER = Descriptors.optional(
                     "Record Reader",
@@ -174,6 +181,8 @@ public class ReconcileEvents extends SessionProcessor {
                         TOPIC,
                         DEAD_LETTER_TOPIC,
                         MODE,
+                        FROM,
+                        UNTIL,
                         RECORD_READER,
                         SINK_FIELD,
                         SINK_FIELD_CONTENT,
@@ -201,19 +210,13 @@ public class ReconcileEvents extends SessionProcessor {
 
     private static Question question(ProcessContext context, FlowFile flowFile) {
         String topic = input(context, TOPIC, flowFile, Inputs::topic);
-        Set<String> deadLetterTopics = context.getProperty(DEAD_LETTER_TOPIC).isSet()
-                ? input(context, DEAD_LETTER_TOPIC, flowFile, Inputs::topics)
-                : Set.of(topic + Topics.DEAD_LETTER_SUFFIX);
-        if (deadLetterTopics.contains(topic)) {
-            throw new BadInput("Dead Letter Topic names " + topic
-                    + ", the topic to reconcile. Name the one where its events are parked.");
-        }
+        Period period = period(context, FROM, UNTIL, flowFile);
         boolean hasSink = context.getProperty(RECORD_READER).isSet();
-        boolean incremental = Choice.read(context, MODE, Mode.class) == Mode.INCREMENTAL;
+        boolean incremental = isIncremental(context, period);
         return new Question(
                 input(context, GROUP, flowFile, Inputs::group),
                 topic,
-                deadLetterTopics,
+                deadLetterTopics(context, DEAD_LETTER_TOPIC, flowFile, topic),
                 hasSink
                         ? Evidence.valueOf(Choice.read(context, SINK_FIELD_CONTENT, Content.class)
                                 .name())
@@ -225,7 +228,12 @@ public class ReconcileEvents extends SessionProcessor {
                 incremental
                         ? Optional.ofNullable(evaluate(context, CLEAR_MISMATCH, flowFile))
                                 .map(String::strip)
-                        : Optional.empty());
+                        : Optional.empty(),
+                period);
+    }
+
+    private static boolean isIncremental(ProcessContext context, Period period) {
+        return period.equals(Period.ALWAYS) && Choice.read(context, MODE, Mode.class) == Mode.INCREMENTAL;
     }
 
     private Optional<Report> reconcileWithSink(
@@ -263,7 +271,7 @@ public class ReconcileEvents extends SessionProcessor {
 
     private Optional<Report> reconcile(ProcessContext context, Question question, Iterator<String> sink) {
         Auditor auditor = new Auditor(kafka(context));
-        return Choice.read(context, MODE, Mode.class) == Mode.INCREMENTAL
+        return isIncremental(context, question.period())
                 ? auditor.reconcileNew(question, sink, context.getStateManager(), this::isScheduled)
                 : auditor.reconcileAll(question, sink, this::isScheduled);
     }

@@ -33,7 +33,13 @@ record ReportFormat(Question question, Report report) {
                 .put("complete", report.isComplete())
                 .put("mismatchId", report.mismatchId().orElse(null))
                 .put("newEvents", report.newEvents());
+        question.period().from().ifPresent(time -> json.put("from", time.toString()));
+        question.period().until().ifPresent(time -> json.put("until", time.toString()));
         putCounts(json.putObject("totals"), report.totals());
+        ArrayNode discards = putParked(json, report.parked()).putArray("discards");
+        report.discards()
+                .forEach((discard, events) ->
+                        LetterReport.putDiscard(discards.addObject(), discard).put("events", events));
         report.notes().forEach(json.putArray("notes")::add);
         ArrayNode partitions = json.putArray("partitions");
         for (Report.Partition partition : report.partitions()) {
@@ -43,6 +49,7 @@ record ReportFormat(Question question, Report report) {
                     .put("end", partition.end())
                     .put("countedToEnd", partition.countedToEnd());
             putCounts(entry, partition.balance());
+            putParked(entry, partition.parked());
             ObjectNode offsets = entry.putObject("offsets");
             for (Figure loss : LOSSES) {
                 ArrayNode ranges = offsets.putArray(camelCase(loss));
@@ -62,6 +69,10 @@ record ReportFormat(Question question, Report report) {
             attributes.put(
                     PREFIX + words(figure, "."), Long.toString(report.totals().count(figure)));
         }
+        putParked(JsonNodeFactory.instance.objectNode(), report.parked())
+                .properties()
+                .forEach(
+                        it -> attributes.put(PREFIX + it.getKey(), it.getValue().asText()));
         attributes.put(PREFIX + "lost", Long.toString(report.totals().losses()));
         attributes.put(PREFIX + "result", result());
         attributes.put(PREFIX + "complete", Boolean.toString(report.isComplete()));
@@ -82,6 +93,13 @@ record ReportFormat(Question question, Report report) {
 
     private String result() {
         return report.isBalanced() ? "balanced" : "mismatch";
+    }
+
+    private static ObjectNode putParked(ObjectNode json, Report.Parked parked) {
+        return json.putObject("parked")
+                .put("outstanding", parked.outstanding())
+                .put("resolved", parked.resolved())
+                .put("discarded", parked.discarded());
     }
 
     private static void putCounts(ObjectNode json, Balance balance) {

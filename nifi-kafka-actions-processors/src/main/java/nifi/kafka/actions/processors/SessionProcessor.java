@@ -3,12 +3,15 @@ package nifi.kafka.actions.processors;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.deadletter.Period;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Inputs;
@@ -107,6 +110,44 @@ public abstract class SessionProcessor extends AbstractProcessor implements Veri
             FlowFile flowFile,
             BiFunction<String, @Nullable String, T> reader) {
         return reader.apply(property.getName(), evaluate(context, property, flowFile));
+    }
+
+    /** Nothing if the property is unset. An expression that comes out empty is refused, so that it cannot widen a choice. */
+    static <T> Optional<T> inputIfSet(
+            PropertyContext context,
+            PropertyDescriptor property,
+            FlowFile flowFile,
+            BiFunction<String, @Nullable String, T> reader) {
+        return context.getProperty(property).isSet()
+                ? Optional.of(input(context, property, flowFile, reader))
+                : Optional.empty();
+    }
+
+    static Period period(
+            PropertyContext context, PropertyDescriptor from, PropertyDescriptor until, FlowFile flowFile) {
+        Period period = new Period(
+                inputIfSet(context, from, flowFile, Inputs::timestamp),
+                inputIfSet(context, until, flowFile, Inputs::timestamp));
+        if (period.from().isPresent()
+                && period.until()
+                        .filter(end -> !end.isAfter(period.from().get()))
+                        .isPresent()) {
+            throw new BadInput(until.getName() + " must be later than " + from.getName()
+                    + ". It is not included: for one day, give the next day.");
+        }
+        return period;
+    }
+
+    /** The topics that a property names, or else the default dead-letter topic of the source. */
+    static Set<String> deadLetterTopics(
+            PropertyContext context, PropertyDescriptor property, FlowFile flowFile, String source) {
+        Set<String> topics = inputIfSet(context, property, flowFile, Inputs::topics)
+                .orElse(Set.of(source + Topics.DEAD_LETTER_SUFFIX));
+        if (topics.contains(source)) {
+            throw new BadInput("Dead Letter Topic names " + source
+                    + ", the source topic. Name the one where its events are parked.");
+        }
+        return topics;
     }
 
     /** A property that may depend on the FlowFile, checked by one of the methods of {@link Inputs}. */

@@ -1,5 +1,6 @@
 package nifi.kafka.actions.processors;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,11 +54,40 @@ record Verifications(ProcessContext context, Map<String, String> attributes) {
     }
 
     List<ConfigVerificationResult> ofManageOffsets() {
-        boolean resets = ManageOffsets.resets(context);
-        Access access = resets ? Access.READ : Access.DESCRIBE;
-        return verify(() -> List.of(
-                source(ManageOffsets.TOPIC, access, ManageOffsets.GROUP, access),
-                group(ManageOffsets.TOPIC, ManageOffsets.GROUP, resets ? GroupUse.RESET : GroupUse.REPORT)));
+        ManageOffsets.Action action = ManageOffsets.action(context);
+        Access access = action == ManageOffsets.Action.READ ? Access.DESCRIBE : Access.READ;
+        return verify(() -> {
+            List<Needs> needs = new ArrayList<>(List.of(
+                    source(ManageOffsets.TOPIC, access, ManageOffsets.GROUP, access),
+                    group(
+                            ManageOffsets.TOPIC,
+                            ManageOffsets.GROUP,
+                            action == ManageOffsets.Action.RESET ? GroupUse.RESET : GroupUse.REPORT)));
+            if (action == ManageOffsets.Action.PARK) {
+                needs.add(new Needs.Parking(
+                        deadLetterTopics(ManageOffsets.DEAD_LETTER_TOPIC, ManageOffsets.TOPIC)
+                                .getFirst(),
+                        Optional.of(topic(ManageOffsets.TOPIC))));
+            }
+            return needs;
+        });
+    }
+
+    List<ConfigVerificationResult> ofManageDeadLetters() {
+        return verify(() -> {
+            List<String> parkedIn = deadLetterTopics(ManageDeadLetters.DEAD_LETTER_TOPIC, ManageDeadLetters.TOPIC);
+            String replayTopic = Topics.replayTopic(
+                    Inputs.group(ManageDeadLetters.GROUP.getName(), value(ManageDeadLetters.GROUP)),
+                    topic(ManageDeadLetters.TOPIC));
+            List<Needs> needs = new ArrayList<>(List.of(
+                    source(ManageDeadLetters.TOPIC, Access.DESCRIBE, ManageDeadLetters.GROUP, Access.DESCRIBE),
+                    group(ManageDeadLetters.TOPIC, ManageDeadLetters.GROUP, GroupUse.FOLLOW),
+                    new Needs.Counting(parkedIn)));
+            if (ManageDeadLetters.decides(context)) {
+                needs.add(new Needs.Replaying(replayTopic, parkedIn.getFirst()));
+            }
+            return needs;
+        });
     }
 
     List<ConfigVerificationResult> ofDeadLetterEvents() {
@@ -76,16 +106,11 @@ record Verifications(ProcessContext context, Map<String, String> attributes) {
     }
 
     List<ConfigVerificationResult> ofReconcileEvents() {
-        PropertyDescriptor parked = ReconcileEvents.DEAD_LETTER_TOPIC;
+
         return verify(() -> List.of(
                 source(ReconcileEvents.TOPIC, Access.READ, ReconcileEvents.GROUP, Access.DESCRIBE),
                 group(ReconcileEvents.TOPIC, ReconcileEvents.GROUP, GroupUse.FOLLOW),
-                new Needs.Counting(
-                        context.getProperty(parked).isSet()
-                                ? Inputs.topics(parked.getName(), value(parked)).stream()
-                                        .sorted()
-                                        .toList()
-                                : List.of(topic(ReconcileEvents.TOPIC) + Topics.DEAD_LETTER_SUFFIX))));
+                new Needs.Counting(deadLetterTopics(ReconcileEvents.DEAD_LETTER_TOPIC, ReconcileEvents.TOPIC))));
     }
 
     private List<ConfigVerificationResult> verify(Supplier<List<Needs>> needs) {
@@ -111,6 +136,14 @@ record Verifications(ProcessContext context, Map<String, String> attributes) {
 
     private Needs group(PropertyDescriptor topic, PropertyDescriptor group, GroupUse use) {
         return new Needs.Group(Inputs.group(group.getName(), value(group)), topic(topic), use);
+    }
+
+    private List<String> deadLetterTopics(PropertyDescriptor property, PropertyDescriptor source) {
+        return context.getProperty(property).isSet()
+                ? Inputs.topics(property.getName(), value(property)).stream()
+                        .sorted()
+                        .toList()
+                : List.of(topic(source) + Topics.DEAD_LETTER_SUFFIX);
     }
 
     private String topic(PropertyDescriptor property) {

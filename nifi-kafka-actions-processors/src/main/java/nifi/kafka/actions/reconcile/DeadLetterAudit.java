@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -12,17 +13,22 @@ import java.util.stream.Collectors;
 import nifi.kafka.actions.api.DeadLetterHeaders;
 import nifi.kafka.actions.api.DeadLetterOrigin;
 import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.deadletter.SettledEvents;
 import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.replay.Decision;
+import nifi.kafka.actions.replay.LetterId;
 import org.apache.kafka.common.TopicPartition;
 
-/** Finds the group's dead letters for the partitions' audits, and notices those that have been deleted. */
+/** Finds the group's dead letters for the partitions' audits, and notices those that have been deleted. The letter of a settled event is found in the replay topic too. */
 final class DeadLetterAudit {
     private final AuditClient client;
     private final Question question;
     private final Topic source;
 
     private final List<PartitionAudit> partitions;
+    private final SettledEvents settled;
+    private final boolean isFirstRun;
     private final TopicLosses unplaced;
     private final Map<String, Progress.DeadLetterLog> known;
     private final List<Log> open = new ArrayList<>();
@@ -34,7 +40,10 @@ final class DeadLetterAudit {
             Topic source,
             Progress saved,
             List<PartitionAudit> partitions,
+            SettledEvents settled,
             TopicLosses unplaced) {
+        this.settled = settled;
+        isFirstRun = saved.partitions().isEmpty();
         this.client = client;
         this.question = question;
         this.partitions = partitions;
@@ -52,7 +61,16 @@ final class DeadLetterAudit {
             boolean isGone = question.deadLetterTopics().contains(name)
                     && (topic == null || !topic.hasId(entry.getValue().topicId()));
             if (isGone) {
-                reportDeleted(name, entry.getValue().held(), entry.getValue().oldest());
+                Progress.DeadLetterLog log = entry.getValue();
+                Map<Integer, Long> lost = new HashMap<>(log.held());
+                int partition = Integer.parseInt(entry.getKey().substring(name.length() + 1));
+                settledLetters(
+                        log.topicId(),
+                        partition,
+                        0,
+                        log.seenUntil(),
+                        it -> lost.merge(it.origin().partition(), -1L, Long::sum));
+                reportDeleted(name, lost, log.oldest());
                 if (question.evidence() == Evidence.TALLY) {
                     unplaced.unknown(
                             1, "Dead-letter topic " + name + " was deleted, with any letters since the last run.");
@@ -61,9 +79,23 @@ final class DeadLetterAudit {
             return isGone;
         });
         for (Topic topic : topics.values()) {
+            Map<TopicPartition, Long> starts = client.brokers().earliest(topic.partitions());
             client.brokers()
                     .latest(topic.partitions())
-                    .forEach((partition, end) -> open.add(new Log(topic, partition, end)));
+                    .forEach((partition, end) ->
+                            open.add(new Log(topic, partition, starts.getOrDefault(partition, 0L), end)));
+        }
+        if (isFirstRun) {
+            Set<String> existing = topics.values().stream().map(Topic::id).collect(Collectors.toSet());
+            settled.forEachLetter(it -> {
+                if (!existing.contains(it.letter().topicId())
+                        && question.deadLetterTopics().contains(it.letter().topic())
+                        && isCounted(it.origin())) {
+                    partitions
+                            .get(it.origin().partition())
+                            .newLetter(it.letter().topic(), it.origin());
+                }
+            });
         }
         // All old letters come first, so that a new one is known for a duplicate in whichever partition it lies.
         open.forEach(Log::readPending);
@@ -107,6 +139,25 @@ final class DeadLetterAudit {
         return partitions.stream().mapToLong(PartitionAudit::owedLetters).sum();
     }
 
+    /** The letter that follows a failed replay has the first one's place in the tally. */
+    private static boolean isCounted(DeadLetterOrigin origin) {
+        return origin.replaces().isEmpty();
+    }
+
+    private void settledLetters(String topicId, int partition, long from, long until, Consumer<Decision> visitor) {
+        if (from < until) {
+            settled.forEachLetter(it -> {
+                LetterId id = it.letter();
+                if (id.topicId().equals(topicId)
+                        && id.partition() == partition
+                        && id.offset() >= from
+                        && id.offset() < until) {
+                    visitor.accept(it);
+                }
+            });
+        }
+    }
+
     private static String key(TopicPartition partition) {
         return partition.topic() + "/" + partition.partition();
     }
@@ -114,8 +165,9 @@ final class DeadLetterAudit {
     private void reportDeleted(String topic, Map<Integer, Long> counts, List<Progress.Letter> named) {
         counts.forEach((partition, count) -> {
             Account account = partitions.get(partition).account;
-            List<Progress.Letter> letters =
-                    named.stream().filter(it -> it.partition() == partition).toList();
+            List<Progress.Letter> letters = named.stream()
+                    .filter(it -> it.partition() == partition && !settled.contains(partition, it.offset()))
+                    .toList();
             letters.forEach(letter -> account.lose(Figure.MISSING, letter.offset()));
             account.add(Figure.MISSING, Math.max(0, count - letters.size()));
             if (count > 0) {
@@ -129,6 +181,7 @@ final class DeadLetterAudit {
         private final String topicId;
         private final TopicPartition partition;
         private final long seenBefore;
+        private final long startBefore;
         private final long end;
         private final Map<Integer, Long> held;
         private final List<Progress.Letter> oldest;
@@ -136,8 +189,11 @@ final class DeadLetterAudit {
         private final List<DeadLetterOrigin> late = new ArrayList<>();
 
         private long pendingFrom;
+        /** Letters of settled events that were deleted before any run saw them. */
+        private long settledUnseen;
 
-        Log(Topic topic, TopicPartition partition, long end) {
+        Log(Topic topic, TopicPartition partition, long start, long end) {
+            startBefore = start;
             Progress.DeadLetterLog saved = known.getOrDefault(
                     key(partition), new Progress.DeadLetterLog(topic.id(), 0, 0, Map.of(), List.of()));
             this.partition = partition;
@@ -153,26 +209,39 @@ final class DeadLetterAudit {
             Consumer<DeadLetterOrigin> note =
                     it -> partitions.get(it.partition()).oldLetter(partition.topic(), it);
             client.readAll(
-                    partition, pendingFrom, seenBefore, event -> origin(event).ifPresent(note));
+                    partition,
+                    pendingFrom,
+                    seenBefore,
+                    event -> origin(event).filter(DeadLetterAudit::isCounted).ifPresent(note));
         }
 
         void readNew() {
+            settledLetters(topicId, partition.partition(), seenBefore, startBefore, it -> {
+                count(it.origin());
+                held.merge(it.origin().partition(), 1L, Long::sum);
+                settledUnseen++;
+            });
             client.readAll(
-                    partition, seenBefore, end, event -> origin(event).ifPresent(origin -> count(event, origin)));
+                    partition,
+                    seenBefore,
+                    end,
+                    event -> origin(event).ifPresent(origin -> {
+                        count(origin);
+                        hold(new Progress.Letter(event.offset(), origin.partition(), origin.offset()));
+                    }));
         }
 
-        private void count(Event event, DeadLetterOrigin origin) {
+        private void count(DeadLetterOrigin origin) {
             PartitionAudit audit = partitions.get(origin.partition());
-            if (audit.isPending(origin.offset())) {
+            if (isCounted(origin) && audit.isPending(origin.offset())) {
                 audit.newLetter(partition.topic(), origin);
-            } else {
+            } else if (isCounted(origin)) {
                 late.add(origin);
             }
-            hold(new Progress.Letter(event.offset(), origin.partition(), origin.offset()));
         }
 
         void checkStart(long start) {
-            long unseen = Math.min(start, end) - seenBefore;
+            long unseen = Math.min(start, end) - seenBefore - settledUnseen;
             // With the sink's records, an event whose letter was never seen is found missing by name.
             if (unseen > 0 && question.evidence() == Evidence.TALLY) {
                 // Those that the tally misses are counted as missing.
@@ -180,7 +249,7 @@ final class DeadLetterAudit {
                 explainedLetters += explained;
                 unplaced.unknown(
                         unseen - explained,
-                        "Offsets " + new Range(seenBefore, seenBefore + unseen) + " of " + key(partition)
+                        "Offsets " + new Range(seenBefore, Math.min(start, end)) + " of " + key(partition)
                                 + " were deleted unseen, and may have been dead letters of this group.");
             }
             if (!oldest.isEmpty() && oldest.getFirst().at() < start) {
@@ -190,6 +259,12 @@ final class DeadLetterAudit {
                 held.clear();
                 oldest.clear();
                 letters(start, end, this::hold);
+                settledLetters(
+                        topicId,
+                        partition.partition(),
+                        0,
+                        start,
+                        it -> held.merge(it.origin().partition(), 1L, Long::sum));
                 deleted.replaceAll((source, count) -> count - held.getOrDefault(source, 0L));
                 reportDeleted(partition.topic(), deleted, named);
             }

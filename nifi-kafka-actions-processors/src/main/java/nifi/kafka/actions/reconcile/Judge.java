@@ -1,6 +1,8 @@
 package nifi.kafka.actions.reconcile;
 
 import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.deadletter.SettledEvents;
+import nifi.kafka.actions.ledger.OffsetSet;
 import nifi.kafka.actions.ledger.Range;
 
 /**
@@ -14,6 +16,8 @@ record Judge(
         SinkEvidence sink,
         Account account,
         OffsetSet parked,
+        SettledEvents settled,
+        AuditScope scope,
         long provenUntil) {
 
     /**
@@ -22,9 +26,24 @@ record Judge(
      * @param byTally what the event is if nothing but the tally speaks of it: processed, skipped or unknown
      */
     boolean judge(Event event, Figure byTally) {
+        if (!scope.includes(event)) {
+            return true;
+        }
         SinkEvidence.Word word = sink.about(snapshot, event);
-        boolean isParked = parked.contains(event.offset());
-        Figure verdict = verdict(word, isParked, byTally);
+        int partition = snapshot.partition().partition();
+        boolean isParked = parked.contains(event.offset()) || settled.contains(partition, event.offset());
+        boolean isResolved = settled.isResolved(partition, event.offset());
+        // A replay puts a parked event into the sink. Only a snapshot of a flow at rest can miss it there.
+        Figure verdict = !isResolved
+                ? verdict(word, isParked, byTally)
+                : word == SinkEvidence.Word.ABSENT && provenUntil == Long.MAX_VALUE
+                        ? Figure.MISSING
+                        : Figure.DEAD_LETTERED;
+        return enter(event, word, verdict, isParked && !isResolved);
+    }
+
+    private boolean enter(Event event, SinkEvidence.Word word, Figure first, boolean isParked) {
+        Figure verdict = first;
         if (verdict == Figure.MISSING && event.offset() >= provenUntil) {
             return false;
         }
@@ -59,9 +78,11 @@ record Judge(
         long stored = sink.storedWithin(snapshot, hole)
                 .filter(offset -> !parked.contains(offset))
                 .count();
-        account.add(Figure.DEAD_LETTERED, letters);
-        account.add(Figure.PROCESSED, stored);
-        account.add(Figure.EXPIRED, letters + stored);
+        if (scope.mayInclude(hole)) {
+            account.add(Figure.DEAD_LETTERED, letters);
+            account.add(Figure.PROCESSED, stored);
+            account.add(Figure.EXPIRED, letters + stored);
+        }
         return letters + stored;
     }
 
@@ -70,12 +91,16 @@ record Judge(
         Range where = new Range(ours.agreedAt(), theirs.position());
         long uncounted = ours.events() - theirs.events();
         long gone = -uncounted - ours.witnessed();
+        if (!scope.mayInclude(where)) {
+            return;
+        }
         // With the sink's records, each event in the log has had a verdict of its own.
         if (uncounted > 0 && evidence == Evidence.TALLY) {
             account.add(Figure.PROCESSED, -uncounted);
             account.lose(Figure.MISSING, uncounted, where);
         }
-        if (gone > 0) {
+        // If the log still holds an event from before the period, what retention has taken is older.
+        if (gone > 0 && !(ours.cut() && scope.from() > 0)) {
             account.add(Figure.EXPIRED, gone);
             // What compaction takes has a successor with its key, and that one is checked.
             if (evidence == Evidence.TALLY || (evidence != Evidence.EVENT_ID && !ours.cut())) {

@@ -9,6 +9,7 @@ import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import nifi.kafka.actions.api.DeadLetterOrigin;
 import nifi.kafka.actions.ledger.Checkpoint;
+import nifi.kafka.actions.ledger.OffsetSet;
 
 /** Holds the dead letters that were found for one partition against the number that the group's tallies give. */
 final class LetterCount {

@@ -10,7 +10,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import nifi.kafka.actions.api.DeadLetterOrigin;
 import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.deadletter.SettledEvents;
 import nifi.kafka.actions.ledger.Checkpoint;
+import nifi.kafka.actions.ledger.OffsetSet;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Ranges;
 import nifi.kafka.actions.ledger.Tally;
@@ -28,6 +30,8 @@ final class PartitionAudit {
     private final Map<String, Long> skipped = new HashMap<>();
     private final LetterCount letters;
     private final Evidence evidence;
+    private final AuditScope scope;
+    private final SettledEvents settled;
     private final Judge judge;
     private final long from;
 
@@ -43,7 +47,11 @@ final class PartitionAudit {
             PartitionSnapshot snapshot,
             Question question,
             SinkEvidence sink,
+            SettledEvents settled,
+            AuditScope scope,
             Progress.@Nullable Partition saved) {
+        this.scope = scope;
+        this.settled = settled;
         this.client = client;
         this.snapshot = snapshot;
         Progress.Partition start = saved == null ? Progress.Partition.startingAt(snapshot.origin()) : saved;
@@ -70,7 +78,7 @@ final class PartitionAudit {
                         .map(Progress.Sighting::position)
                         .orElse(0L))
                 .orElse(Long.MAX_VALUE);
-        judge = new Judge(snapshot, question.evidence(), sink, account, parked, provenUntil);
+        judge = new Judge(snapshot, question.evidence(), sink, account, parked, settled, scope, provenUntil);
     }
 
     /** Enters what the group itself has counted as removed or skipped since the last run. */
@@ -95,7 +103,9 @@ final class PartitionAudit {
     void newLetter(String topic, DeadLetterOrigin letter) {
         long offset = letter.offset();
         boolean wasOwed = letters.found(topic, letter);
-        if (offset < from || (isPending(offset) && parked.add(offset))) {
+        if (offset < from
+                || !scope.period().contains(letter.firstTimestamp())
+                || (isPending(offset) && parked.add(offset))) {
             return;
         }
         if (!isPending(offset) && wasOwed && evidence == Evidence.TALLY) {
@@ -182,15 +192,22 @@ final class PartitionAudit {
         long open = Math.max(until, snapshot.position());
         if (open < snapshot.earliest()) {
             // Not kept: ConsumeEvents tallies these when it gets there, unless the flow still finishes them.
-            marks.missingFrom(new Range(open, snapshot.earliest()))
+            marks.missingFrom(new Range(open, snapshot.earliest())).stream()
+                    .filter(scope::mayInclude)
                     .forEach(range -> now.lose(Figure.REMOVED, range.size(), range));
         }
         long polledUntil = snapshot.current().map(it -> it.horizon().next()).orElse(0L);
         AtomicInteger budget = new AtomicInteger(maxEvents);
-        long reached =
-                client.read(snapshot.partition(), Math.min(until, snapshot.position()), snapshot.end(), event -> {
+        long reached = client.read(
+                snapshot.partition(),
+                Math.max(scope.from(), Math.min(until, snapshot.position())),
+                snapshot.end(),
+                event -> {
                     if (budget.getAndDecrement() == 0) {
                         return false;
+                    }
+                    if (!scope.includes(event)) {
+                        return true;
                     }
                     if (event.offset() < snapshot.position()) {
                         now.add(Figure.UNCONFIRMED, 1);
@@ -203,7 +220,20 @@ final class PartitionAudit {
                 });
         int number = snapshot.partition().partition();
         long end = snapshot.end();
-        return new Report.Partition(number, from, until, snapshot.position(), end, reached == end, now.balance());
+        return new Report.Partition(
+                number,
+                from,
+                until,
+                snapshot.position(),
+                end,
+                reached == end,
+                now.balance(),
+                until > from
+                        ? Report.Parked.of(
+                                now.count(Figure.DEAD_LETTERED),
+                                settled.resolvedWithin(number, new Range(from, until)),
+                                settled.discardedWithin(number, new Range(from, until)))
+                        : new Report.Parked(0, 0, 0));
     }
 
     private void enterOwedLetters(Account into) {
@@ -227,7 +257,7 @@ final class PartitionAudit {
             long known = before.getOrDefault(stretch, 0L);
             Range latest = tallied.latest();
             if (latest != null) {
-                if (tallied.count() > known) {
+                if (tallied.count() > known && scope.mayInclude(latest)) {
                     account.lose(figure, tallied.count() - known, latest);
                     more += tallied.count() - known;
                 }
@@ -286,6 +316,7 @@ final class PartitionAudit {
         boolean stopIsKnown = stretches.stream().anyMatch(stretch -> stretch.position() <= until);
         new Walk(stopIsKnown ? Figure.SKIPPED : Figure.UNKNOWN, gapEnd, maxEvents)
                 .cut()
+                .filter(scope::mayInclude)
                 .ifPresent(range -> account.lose(stopIsKnown ? Figure.REMOVED : Figure.UNKNOWN, range.size(), range));
     }
 

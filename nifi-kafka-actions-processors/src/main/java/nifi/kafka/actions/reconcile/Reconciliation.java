@@ -14,6 +14,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.deadletter.LetterStates;
+import nifi.kafka.actions.deadletter.SettledEvents;
 import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.kafka.KafkaErrors;
 import nifi.kafka.actions.kafka.Topic;
@@ -45,6 +47,7 @@ public final class Reconciliation {
     private final String topicId;
     private final List<PartitionAudit> partitions = new ArrayList<>();
     private final TopicLosses unplaced;
+    private final SettledEvents settled;
     private final DeadLetterAudit deadLetters;
     private final long startedMillis;
 
@@ -66,13 +69,24 @@ public final class Reconciliation {
         };
         Progress saved = loaded.map(progress -> topic.hasId(progress.topicId()) ? progress : recreated(progress, topic))
                 .orElseGet(() -> new Progress(topic.id(), Map.of(), Map.of(), Balance.EMPTY, List.of()));
+        settled = new SettledEvents(
+                new LetterStates(client.brokers(), history, question.group(), topic.name(), client.keepGoing()),
+                topic,
+                question.period());
+        List<AuditScope> scopes = AuditScope.of(client.brokers(), topic, snapshots, question.period());
         for (PartitionSnapshot snapshot : snapshots) {
-            Progress.Partition known =
-                    saved.partitions().get(snapshot.partition().partition());
-            partitions.add(new PartitionAudit(client, snapshot, question, evidence, known));
+            int number = snapshot.partition().partition();
+            partitions.add(new PartitionAudit(
+                    client,
+                    snapshot,
+                    question,
+                    evidence,
+                    settled,
+                    scopes.get(number),
+                    saved.partitions().get(number)));
         }
         unplaced = new TopicLosses(saved);
-        deadLetters = new DeadLetterAudit(client, question, topic, saved, partitions, unplaced);
+        deadLetters = new DeadLetterAudit(client, question, topic, saved, partitions, settled, unplaced);
     }
 
     /**
@@ -160,7 +174,7 @@ public final class Reconciliation {
                     "The unverified events were tallied by release 0.1.0, which did not count parked and skipped events apart. One among them that Up To Offset"
                             + " passed, or whose dead letter was deleted before a run saw it, shows only with the sink's records as evidence.");
         }
-        return new Report(reports, totals.balance(), notes, mismatchId(), newEvents());
+        return new Report(reports, totals.balance(), notes, mismatchId(), newEvents(), settled.discards());
     }
 
     private long newEvents() {

@@ -9,6 +9,7 @@ import nifi.kafka.actions.api.DeliveryBatch;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Timing;
+import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.member.Member;
 import org.jspecify.annotations.Nullable;
 
@@ -101,7 +102,7 @@ public final class ConsumerRun {
 
     boolean reads(GroupPartition place) {
         return subscription.group().equals(place.group())
-                && subscription.topics().includes(place.topic());
+                && (subscription.topics().includes(place.topic()) || Topics.isReplay(place.topic()));
     }
 
     /**

@@ -8,6 +8,7 @@ import nifi.kafka.actions.api.Bulletins;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.DeadLetterRequest;
 import nifi.kafka.actions.api.DeadLetterResult;
+import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.api.ResetTarget;
@@ -19,6 +20,8 @@ import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.kafka.Clients;
 import nifi.kafka.actions.kafka.KafkaBrokers;
 import nifi.kafka.actions.kafka.KafkaErrors;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.member.Member;
 import nifi.kafka.actions.state.History;
 import nifi.kafka.actions.state.HistoryPruner;
 import nifi.kafka.actions.state.SharedState;
@@ -71,6 +74,36 @@ public final class KafkaSession implements AutoCloseable {
     /** Writes dead letters. The events stay open until a {@link Request.Parked} says otherwise. */
     public List<DeadLetterResult> park(List<DeadLetterRequest> letters) {
         return deadLetters.park(letters);
+    }
+
+    /** Parks an open event that this node holds, and finishes it. Returns the letter once the broker has recorded that. */
+    public DeadLetterResult.Written parkByHand(
+            GroupPartition place, long offset, String deadLetterTopic, String reason, BooleanSupplier keepWaiting) {
+        Member owner = runs.owner(place)
+                .orElseThrow(() -> new SessionException("No running ConsumeEvents of this Kafka Session owns " + place
+                        + " on this node. Nothing was parked. In a cluster, run this on all nodes."));
+        Receipt receipt = KafkaErrors.explained(() -> brokers.await(owner.receiptIfOpen(place, offset)))
+                .orElseThrow(() -> new SessionException("No event is open at offset " + offset + " of " + place
+                        + ": it is done, or has not been read. Nothing was parked."));
+        var request = new DeadLetterRequest(receipt, deadLetterTopic, reason, receipt.lastEventId(), () -> {
+            throw new SessionException("Kafka no longer has the event.");
+        });
+        return switch (park(List.of(request)).getFirst()) {
+            case DeadLetterResult.Failed failed -> throw new SessionException(failed.reason());
+            case DeadLetterResult.Written written -> {
+                Outcome outcome = submit(List.of(new Request.ParkedByHand(receipt)), keepWaiting)
+                        .getFirst();
+                if (outcome.status() != Outcome.Status.DONE) {
+                    throw new SessionException("The dead letter " + written.id()
+                            + " is written, but the event is not recorded as done. " + outcome.reason());
+                }
+                yield written;
+            }
+        };
+    }
+
+    public LetterDesk letters() {
+        return new LetterDesk(brokers, history, deadLetters);
     }
 
     public OffsetReports reports() {

@@ -15,7 +15,6 @@ import nifi.kafka.actions.kafka.KafkaBrokers;
 import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.member.Member;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 
@@ -53,13 +52,7 @@ record OffsetResets(KafkaBrokers brokers, ConsumerRuns runs, IdleGroups idleGrou
         switch (target) {
             case ResetTarget.Latest ignored -> {}
             case ResetTarget.Earliest ignored -> offsets.putAll(earliest);
-            case ResetTarget.Timestamp at ->
-                brokers.offsets(partitions, OffsetSpec.forTimestamp(at.time().toEpochMilli()))
-                        .forEach((partition, offset) -> {
-                            if (offset >= 0) {
-                                offsets.put(partition, offset);
-                            }
-                        });
+            case ResetTarget.Timestamp at -> offsets.putAll(brokers.firstAt(partitions, at.time()));
             case ResetTarget.Offset at ->
                 offsets.replaceAll((partition, end) -> {
                     long start = earliest.getOrDefault(partition, 0L);

@@ -1,6 +1,7 @@
 package nifi.kafka.actions.member;
 
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -183,6 +184,11 @@ final class FakeKafka implements Brokers {
     @Override
     public Map<TopicPartition, Long> earliest(Collection<TopicPartition> partitions) {
         return answer(partitions.stream().collect(Collectors.toMap(each -> each, each -> log(each).start)));
+    }
+
+    @Override
+    public Map<TopicPartition, Long> firstAt(Collection<TopicPartition> partitions, Instant time) {
+        throw new UnsupportedOperationException();
     }
 
     @Override

@@ -114,6 +114,21 @@ final class AuditedFlow implements AutoCloseable {
         commit(List.of(events));
     }
 
+    /** Replays or discards the letters of these events. */
+    void decide(String action, MockFlowFile... events) throws InitializationException {
+        TestRunner manage = runner(ManageDeadLetters.class);
+        manage.setProperty("Consumer Group ID", group);
+        manage.setProperty("Topic", topic);
+        manage.setProperty("Action", action);
+        manage.setProperty("Note", "Agreed with finance");
+        manage.setProperty(
+                "Event ID",
+                Stream.of(events).map(it -> it.getAttribute("kafka.event.id")).collect(Collectors.joining(" ")));
+        manage.enqueue("");
+        manage.run();
+        manage.assertAllFlowFilesTransferred("success", 1);
+    }
+
     /** Has ConsumeEvents commit on reading. */
     void commitOnReading() {
         consume.setProperty("Commit Strategy", "After Each Read");

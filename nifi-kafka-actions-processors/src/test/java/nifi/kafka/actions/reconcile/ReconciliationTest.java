@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -179,6 +180,11 @@ class ReconciliationTest {
         @Override
         public Map<TopicPartition, Long> earliest(Collection<TopicPartition> partitions) {
             return Map.of(PARTITION, 0L);
+        }
+
+        @Override
+        public Map<TopicPartition, Long> firstAt(Collection<TopicPartition> partitions, Instant time) {
+            throw new UnsupportedOperationException();
         }
 
         @Override

@@ -25,11 +25,12 @@ public record EventAttributes(
         Map<String, String> attributes = HashMap.newHashMap(16);
         attributes.put(Receipts.attributeName(receipt), receipt.encode());
         attributes.put(Attributes.GROUP, receipt.source().group());
-        attributes.put(Attributes.TOPIC, receipt.source().topic());
-        attributes.put(Attributes.PARTITION, Integer.toString(receipt.source().partition()));
-        attributes.put(Attributes.OFFSET, Long.toString(receipt.range().first()));
-        attributes.put(Attributes.MAX_OFFSET, Long.toString(receipt.range().last()));
-        attributes.put(Attributes.NEXT_OFFSET, Long.toString(receipt.range().next()));
+        // On a replay the receipt names the replay topic, and the payload the source.
+        attributes.put(Attributes.TOPIC, payload.source().topic());
+        attributes.put(Attributes.PARTITION, Integer.toString(payload.source().partition()));
+        attributes.put(Attributes.OFFSET, Long.toString(events.getFirst().offset()));
+        attributes.put(Attributes.MAX_OFFSET, Long.toString(events.getLast().offset()));
+        attributes.put(Attributes.NEXT_OFFSET, Long.toString(events.getLast().offset() + 1));
         attributes.put(Attributes.COUNT, Integer.toString(events.size()));
         attributes.put(Attributes.TIMESTAMP, Long.toString(events.getFirst().timestamp()));
         attributes.put(Attributes.ATTEMPT, Integer.toString(receipt.attempt().number()));

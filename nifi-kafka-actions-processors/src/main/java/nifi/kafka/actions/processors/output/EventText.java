@@ -16,7 +16,7 @@ import nifi.kafka.actions.processors.support.Choice;
 import org.jspecify.annotations.Nullable;
 
 /** Keys and headers as text, with nothing garbled or overwritten. */
-final class EventText {
+public final class EventText {
     enum KeyEncoding implements Choice {
         @Shown(
                 as = "UTF-8 Encoded",
@@ -52,7 +52,7 @@ final class EventText {
     private EventText() {}
 
     /** Nothing if the bytes are not UTF-8, or hold a control character other than tab, newline and return. */
-    static Optional<String> readable(byte[] bytes) {
+    public static Optional<String> readable(byte[] bytes) {
         for (byte next : bytes) {
             if (next >= 0 && next < ' ' && next != '\t' && next != '\n' && next != '\r') {
                 return Optional.empty();
@@ -73,7 +73,7 @@ final class EventText {
         }
     }
 
-    static String hex(byte[] bytes) {
+    public static String hex(byte[] bytes) {
         return HexFormat.of().withUpperCase().formatHex(bytes);
     }
 

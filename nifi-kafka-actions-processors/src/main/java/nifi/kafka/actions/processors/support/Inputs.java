@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -13,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Collectors;
+import nifi.kafka.actions.ledger.EventId;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.components.ValidationResult;
@@ -32,6 +34,7 @@ public final class Inputs {
 
     private static final Pattern IN_NO_TOPIC = Pattern.compile("[,;\\h\\v\"'/]");
     private static final int MAX_GROUP_LENGTH = 1_000;
+    private static final int MAX_NOTE_LENGTH = 1_000;
     private static final int MAX_QUOTED_LENGTH = 80;
 
     /** March 1973. A smaller number is far more likely to be seconds, or a date without its hyphens. */
@@ -39,11 +42,12 @@ public final class Inputs {
 
     private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
-            .append(DateTimeFormatter.ISO_LOCAL_DATE)
-            .appendPattern("['T'][ ]")
-            .append(DateTimeFormatter.ISO_LOCAL_TIME)
-            .appendPattern("[ ][XXX][XX][X]")
-            .toFormatter(Locale.ROOT)
+            .appendPattern("[uuuu-M-d][uuuu/M/d][uuuu.M.d][d MMMM uuuu][d MMM uuuu]")
+            .appendPattern("[['T'][ ]H:mm[:ss")
+            .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
+            .appendPattern("]][ ][XXX][XX][X][VV]")
+            .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
+            .toFormatter(Locale.ENGLISH)
             .withResolverStyle(ResolverStyle.STRICT);
 
     private Inputs() {}
@@ -84,6 +88,31 @@ public final class Inputs {
             throw new BadInput(what + " names no topic.");
         }
         return topics;
+    }
+
+    /** Values of kafka.event.id, separated as topics are. The id of one of an event's records stands for the event. */
+    public static Set<String> eventIds(String what, @Nullable String typed) {
+        Set<String> ids = SEPARATORS
+                .splitAsStream(required(what, typed))
+                .filter(id -> !id.isBlank())
+                .map(id -> EventId.parse(id.replaceFirst("#\\d+$", ""))
+                        .orElseThrow(() -> new BadInput(what + " " + quote(id)
+                                + " is no event id. Give the value of kafka.event.id, or the eventId that List shows."))
+                        .toString())
+                .collect(Collectors.toUnmodifiableSet());
+        if (ids.isEmpty()) {
+            throw new BadInput(what + " names no event.");
+        }
+        return ids;
+    }
+
+    /** Text for the record, which is kept in a header. */
+    public static String note(String what, @Nullable String typed) {
+        String note = required(what, typed);
+        if (note.length() > MAX_NOTE_LENGTH) {
+            throw new BadInput(what + " is longer than " + MAX_NOTE_LENGTH + " characters.");
+        }
+        return note;
     }
 
     public static Pattern pattern(String what, @Nullable String typed) {
@@ -140,13 +169,13 @@ public final class Inputs {
         }
     }
 
-    /** ISO-8601 with a zone, or epoch milliseconds. */
+    /** A date with the year first or the month's name, perhaps a time, and a zone; or epoch milliseconds. */
     public static Instant timestamp(String what, @Nullable String typed) {
         String text = required(what, typed);
         try {
             Instant time = text.matches("\\d{1,18}")
                     ? Instant.ofEpochMilli(Long.parseLong(text))
-                    : TIME.parse(text.toUpperCase(Locale.ROOT).replaceFirst("UTC$", "Z"), Instant::from);
+                    : TIME.parse(text, Instant::from);
             if (time.equals(Instant.EPOCH) || time.toEpochMilli() >= MIN_EPOCH_MILLIS) {
                 return time;
             }
@@ -155,7 +184,7 @@ public final class Inputs {
         } catch (DateTimeException | ArithmeticException unclear) {
             throw new BadInput(
                     what + " " + quote(text)
-                            + " is not a definite time. Give ISO-8601 with a time and a zone, such as 2026-03-01T08:00:00Z, or epoch milliseconds.");
+                            + " is not a definite time. Give the year first and add a zone, as in 2026-03-01T08:00:00Z, 2026-03-01 UTC or 2026-03-01 08:00 Europe/Berlin; or give epoch milliseconds.");
         }
     }
 
@@ -187,7 +216,7 @@ public final class Inputs {
         }
     }
 
-    private static String required(String what, @Nullable String typed) {
+    public static String required(String what, @Nullable String typed) {
         if (typed == null || typed.isBlank()) {
             throw new BadInput(what + " is missing or empty.");
         }

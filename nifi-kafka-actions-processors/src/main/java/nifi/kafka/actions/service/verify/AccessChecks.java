@@ -108,8 +108,8 @@ final class AccessChecks {
             missing.add("Create on topic " + topic);
         }
         hiddenSource.ifPresent(name -> missing.add("DescribeConfigs on topic " + name));
-        requireNone(missing, "Topic " + topic + " does not exist. Create it, or let the first dead letter do so. ");
-        return topic + " does not exist, and the first dead letter may create it.";
+        requireNone(missing, "Topic " + topic + " does not exist. Create it, or let the first write do so.  ");
+        return topic + " does not exist, and the first write may create it.";
     }
 
     String defaultParking() {
@@ -126,6 +126,11 @@ final class AccessChecks {
                             + notReady.getMessage(),
                     notReady);
         }
+    }
+
+    String replaying(Needs.Replaying need) {
+        counting(new Needs.Counting(List.of(need.replayTopic())));
+        return parking(need.replayTopic(), Optional.of(need.deadLetterTopic()));
     }
 
     String counting(Needs.Counting counting) {

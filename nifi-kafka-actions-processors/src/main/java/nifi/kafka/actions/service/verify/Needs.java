@@ -32,6 +32,9 @@ public sealed interface Needs {
     /** To park the events of the {@link Source} in their default topics, which not every flow does. */
     record DefaultParking() implements Needs {}
 
+    /** To write and read the replay topic, whose settings follow those of the dead-letter topic. */
+    record Replaying(String replayTopic, String deadLetterTopic) implements Needs {}
+
     /** To count what is parked in these topics. One that does not exist holds nothing. */
     record Counting(List<String> deadLetterTopics) implements Needs {}
 }

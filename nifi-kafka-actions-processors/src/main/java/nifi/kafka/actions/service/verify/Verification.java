@@ -60,6 +60,8 @@ public final class Verification {
                             () -> checks.parking(parking.topic(), parking.source()));
                 case Needs.DefaultParking ignored ->
                     step("Check the default dead-letter topics", Outcome.SKIPPED, checks::defaultParking);
+                case Needs.Replaying replaying ->
+                    step("Check the replay topic", Outcome.FAILED, () -> checks.replaying(replaying));
                 case Needs.Counting counting ->
                     step("Check the dead-letter topic", Outcome.FAILED, () -> checks.counting(counting));
             }

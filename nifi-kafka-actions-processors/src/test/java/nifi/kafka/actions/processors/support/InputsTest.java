@@ -15,8 +15,18 @@ class InputsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "2024-03-01T08:00:00Z", " 2024-03-01t08:00:00.000z ", "2024-03-01 08:00Z", "2024-03-01 08:00:00 UTC",
-                "2024-03-01T10:00:00+02:00", "2024-03-01 10:00:00 +0200", "2024-03-01T03:00:00-05", "1709280000000"
+                "2024-03-01T08:00:00Z",
+                " 2024-03-01t08:00:00.000z ",
+                "2024-03-01 08:00Z",
+                "2024-03-01 08:00:00 UTC",
+                "2024-03-01T10:00:00+02:00",
+                "2024-03-01 10:00:00 +0200",
+                "2024-03-01T03:00:00-05",
+                "2024/03/01 08:00 GMT",
+                "2024.3.1 8:00 utc",
+                "1 March 2024 09:00 Europe/Berlin",
+                "01 mar 2024 08:00Z",
+                "1709280000000"
             })
     void everySpellingOfATimeMeansTheSame(String typed) {
         assertEquals(Instant.parse("2024-03-01T08:00:00Z"), Inputs.timestamp("Timestamp", typed));
@@ -39,6 +49,11 @@ class InputsTest {
                 "2026-03-01T08:00:00Z",
                 assertThrows(BadInput.class, () -> Inputs.timestamp("Timestamp", typed))
                         .reason());
+    }
+
+    @Test
+    void aDayWithAZoneMeansItsStart() {
+        assertEquals(Instant.parse("2024-02-29T23:00:00Z"), Inputs.timestamp("From", "2024-03-01 Europe/Berlin"));
     }
 
     @Test

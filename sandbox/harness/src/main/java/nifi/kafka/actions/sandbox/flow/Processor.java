@@ -78,7 +78,13 @@ public final class Processor extends Node {
         return this;
     }
 
-    public Processor comment(String text) {
+    /** It stays still when its group is started. */
+public Processor disabled() {
+json.put("scheduledState", "DISABLED");
+return this;
+}
+
+public Processor comment(String text) {
         json.put("comments", text);
         return this;
     }

@@ -109,7 +109,11 @@ public abstract sealed class LiveComponent permits LiveProcessor, LiveReportingT
         return component().path("state").asText();
     }
 
-    final boolean isRunning() {
+    final boolean isDisabled() {
+return runState().equals("DISABLED");
+}
+
+final boolean isRunning() {
         return List.of("RUNNING", "ENABLING", "ENABLED").contains(runState());
     }
 

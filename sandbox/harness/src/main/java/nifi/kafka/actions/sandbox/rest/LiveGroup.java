@@ -66,7 +66,7 @@ public final class LiveGroup {
     /** Enables the services and starts everything. If a component is invalid, the exception says why. */
     public LiveGroup start() {
         enableServices();
-        standardGroups().flatMap(group -> group.ownProcessors().stream()).forEach(LiveComponent::requireValid);
+        standardGroups().flatMap(group -> group.ownProcessors().stream()).filter(processor -> !processor.isDisabled()).forEach(LiveComponent::requireValid);
         schedule("RUNNING");
         return this;
     }
@@ -77,7 +77,7 @@ public final class LiveGroup {
                 Stream.of(processorNames).map(name -> processor(name).id()).toList();
         enableServices();
         processors().stream()
-                .filter(processor -> !excepted.contains(processor.id()))
+                .filter(processor -> !excepted.contains(processor.id()) && !processor.isDisabled())
                 .forEach(LiveProcessor::start);
         return this;
     }

@@ -37,7 +37,12 @@ public final class LiveProcessor extends LiveComponent {
         awaitStopped();
     }
 
-    public void runOnce() {
+    public LiveProcessor enable() {
+requestRunState("STOPPED");
+return this;
+}
+
+public void runOnce() {
         requireValid();
         requestRunState("RUN_ONCE");
         awaitStopped();

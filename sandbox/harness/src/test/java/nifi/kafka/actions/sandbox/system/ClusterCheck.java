@@ -1,5 +1,7 @@
 package nifi.kafka.actions.sandbox.system;
 
+import java.util.Map;
+import java.util.stream.Collectors;
 import static java.util.stream.Collectors.toSet;
 import static nifi.kafka.actions.sandbox.system.SystemTest.commit;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -199,7 +201,31 @@ class ClusterCheck {
         await().until(() -> offsets(again.flowFiles()), open::equals);
     }
 
-    private static Set<Long> offsets(List<QueuedFlowFile> flowFiles) {
+    @Test
+void aReplayThatIsRunOnEitherNodeReachesTheFlow() {
+try (PostingFlow posting = new PostingFlow("Replay", 4)) {
+posting.web.answer(post -> WebService.REFUSED);
+probe.produceNumbered(posting.topic, 40);
+LiveGroup live = PostingFlow.start(cluster.node(0).upload(posting.flow.definition()));
+uploaded.add(live);
+await().until(() -> probe.members(posting.group).size() == 2 && probe.lag(posting.group, posting.topic) == 0);
+posting.web.answer(post -> WebService.OK);
+live.processor("Letters").configure(Map.of("executionNode", "ALL"));
+
+for (int node = 0; node < 2; node++) {
+// Each node has its own half of the events to select, and on the other node the selection is refused.
+String ids = posting.web.posts().stream().limit(40).skip(20L * node).limit(20).map(WebService.Post::idempotencyKey).collect(Collectors.joining(","));
+String there = "${'user.dir':equals('" + cluster.node(node).directory() + "'):ifElse('" + ids + "', '')}";
+assertEquals(20, Operator.run(live, "Letters", "success", "Action", "Replay", "Event ID", there).get("changed").asInt());
+}
+
+live.processor("Letters").configure(Map.of("executionNode", "PRIMARY"));
+await().until(() -> Operator.states(Operator.run(live, "Letters", "success", "Action", "List", "Event ID", null)), List.of(0, 0, 40, 0)::equals);
+assertEquals(40, posting.web.accepted().size());
+}
+}
+
+private static Set<Long> offsets(List<QueuedFlowFile> flowFiles) {
         return flowFiles.stream()
                 .map(flowFile -> Long.valueOf(flowFile.attribute("kafka.offset")))
                 .collect(toSet());

@@ -109,7 +109,7 @@ class OutageCheck {
                                     null,
                                     Integer.toString(i).getBytes(UTF_8))));
                 }
-                LiveGroup live = nifi.upload(posting.flow.definition()).startExcept("Reconcile");
+                LiveGroup live = PostingFlow.start(nifi.upload(posting.flow.definition()));
                 List<Long> heaps = new ArrayList<>();
                 for (int second = 1; second <= 120; second++) {
                     Thread.sleep(1_000);
@@ -135,7 +135,7 @@ class OutageCheck {
             posting.retry.set("Initial Backoff", "1 min").set("Max Attempts", "3");
             posting.web.answer(post -> WebService.UNAVAILABLE);
             probe.produce(posting.topic, "poison");
-            nifi.awaitSaved(nifi.upload(posting.flow.definition()).startExcept("Reconcile"));
+            nifi.awaitSaved(PostingFlow.start(nifi.upload(posting.flow.definition())));
             for (String stored : List.of(".AB", ".AC")) {
                 NiFiApi.await("the count " + stored)
                         .until(() -> probe.committed(posting.group, posting.topic, 0)
@@ -157,7 +157,7 @@ class OutageCheck {
         return new Trial(
                 name,
                 posting,
-                nifi.upload(posting.flow.definition()).startExcept("Reconcile"),
+                PostingFlow.start(nifi.upload(posting.flow.definition())),
                 percentAround,
                 new ArrayList<>());
     }

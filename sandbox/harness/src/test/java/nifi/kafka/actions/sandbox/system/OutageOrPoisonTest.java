@@ -42,7 +42,7 @@ class OutageOrPoisonTest extends RecipeTest {
                 posting.retry.set("Initial Backoff", "10 ms");
                 posting.web.answer(post -> post.body().contains("bad") ? status : WebService.OK);
                 probe.produce(posting.topic, values(1_000, i -> i == 617 ? "bad" : "good " + i));
-                upload(posting.flow).startExcept("Reconcile");
+                PostingFlow.start(upload(posting.flow));
 
                 await().until(() -> probe.lag(posting.group, posting.topic) == 0);
 

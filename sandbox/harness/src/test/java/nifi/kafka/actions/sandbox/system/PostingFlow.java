@@ -1,5 +1,6 @@
 package nifi.kafka.actions.sandbox.system;
 
+import nifi.kafka.actions.sandbox.rest.LiveGroup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
@@ -38,7 +39,7 @@ final class PostingFlow implements AutoCloseable {
                 flow.processor("Route", Types.standard("RouteOnContent")).set("around", "around \\d+");
         Processor send = flow.processor("Send", Types.standard("InvokeHTTP"))
                 .set("HTTP Method", "POST")
-                .set("HTTP URL", web.url())
+                .set("HTTP URL", web.url()).set("Idempotency-Key", "${kafka.event.id}")
                 .penalty("0 sec")
                 .tasks(4)
                 .terminate("Response");
@@ -46,7 +47,8 @@ final class PostingFlow implements AutoCloseable {
                 .set("Consumer Group ID", group)
                 .set("Topic", topic)
                 .hold("balanced", "mismatch", "failure");
-        consume.to(route, "success");
+        ours("Letters", Types.MANAGE_DEAD_LETTERS).set("Consumer Group ID", group).set("Topic", topic).primaryNodeOnly().hold("success", "failure");
+consume.to(route, "success");
         route.to(commit, "around");
         route.to(send, "unmatched");
         send.to(commit, "Original");
@@ -55,7 +57,12 @@ final class PostingFlow implements AutoCloseable {
         retry.to(park, "exhausted");
     }
 
-    /** The reasons of the letters in a topic's default dead-letter topic. */
+    /** Starts all but the operator's processors. */
+static LiveGroup start(LiveGroup live) {
+return live.startExcept("Reconcile", "Letters");
+}
+
+/** The reasons of the letters in a topic's default dead-letter topic. */
     static List<String> reasons(KafkaProbe probe, String topic) {
         return probe.readAll(topic + "-dlt").stream()
                 .map(letter -> new String(

@@ -1,0 +1,60 @@
+package nifi.kafka.actions.deadletter;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.kafka.KafkaBrokers;
+import nifi.kafka.actions.replay.Decision;
+import org.apache.kafka.clients.producer.RecordMetadata;
+
+/** Appends one run's decisions to a replay topic. They count once it is closed. */
+public final class DecisionWriter implements AutoCloseable {
+    /** Bounds the memory of records that wait for the brokers. */
+    private static final long MAX_UNCONFIRMED_BYTES = 8 << 20;
+
+    private final KafkaBrokers brokers;
+    private final LetterSender sender;
+    private final String topic;
+    private final List<CompletableFuture<RecordMetadata>> unconfirmed = new ArrayList<>();
+    private long bytes;
+    private boolean prepared;
+
+    DecisionWriter(KafkaBrokers brokers, LetterSender sender, String topic) {
+        this.brokers = brokers;
+        this.sender = sender;
+        this.topic = topic;
+    }
+
+    public void write(Letter letter, Decision.Kind kind, String by, String note) {
+        if (!prepared) {
+            new DeadLetterTopics(brokers).prepare(topic, letter.id().topic());
+            sender.reach(topic);
+            // Lets this node's members find the topic at once.
+            brokers.topicNames();
+            prepared = true;
+        }
+        Event event = letter.event();
+        List<Event.Header> headers = new Decision(kind, letter.id(), letter.origin(), by, note).headers(event);
+        boolean replays = kind == Decision.Kind.REPLAY;
+        unconfirmed.add(sender.send(
+                LetterSender.record(topic, null, replays ? event.key() : null, replays ? event.value() : null, headers),
+                event.bytes()));
+        bytes += event.bytes();
+        if (bytes >= MAX_UNCONFIRMED_BYTES) {
+            confirm();
+        }
+    }
+
+    @Override
+    public void close() {
+        confirm();
+    }
+
+    private void confirm() {
+        List<CompletableFuture<RecordMetadata>> awaited = List.copyOf(unconfirmed);
+        unconfirmed.clear();
+        bytes = 0;
+        awaited.forEach(brokers::await);
+    }
+}

@@ -1,0 +1,26 @@
+package nifi.kafka.actions.deadletter;
+
+import java.time.Instant;
+import java.util.Optional;
+import nifi.kafka.actions.api.DeadLetterOrigin;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.replay.LetterId;
+
+/**
+ * A dead letter, and what has become of it.
+ *
+ * @param event the record in the dead-letter topic, whose time is that of the parking
+ * @param discard present if it is discarded
+ */
+public record Letter(LetterId id, Event event, DeadLetterOrigin origin, State state, Optional<Discard> discard) {
+    /** The names are shown, in lower case. */
+    public enum State {
+        OUTSTANDING,
+        REPLAYING,
+        RESOLVED,
+        DISCARDED
+    }
+
+    /** Who gave letters up, why, and when, to the second. */
+    public record Discard(String by, String note, Instant at) {}
+}

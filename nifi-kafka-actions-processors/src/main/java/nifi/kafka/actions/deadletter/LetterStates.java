@@ -1,0 +1,115 @@
+package nifi.kafka.actions.deadletter;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.kafka.Brokers;
+import nifi.kafka.actions.kafka.Commit;
+import nifi.kafka.actions.kafka.Topic;
+import nifi.kafka.actions.ledger.Checkpoint;
+import nifi.kafka.actions.replay.Decision;
+import nifi.kafka.actions.replay.LetterId;
+import nifi.kafka.actions.state.History;
+import org.apache.kafka.common.TopicPartition;
+
+/** What has become of a group's dead letters from one topic, by its replay topic and its commits there at one moment. */
+public final class LetterStates {
+    private final Brokers brokers;
+    private final BooleanSupplier keepGoing;
+    private final Map<TopicPartition, Long> ends;
+
+    private final LetterSet replaced = new LetterSet();
+    private final LetterSet replaying = new LetterSet();
+    private final LetterSet resolved = new LetterSet();
+    private final LetterSet discarded = new LetterSet();
+    private final Map<Letter.Discard, LetterSet> discards = new LinkedHashMap<>();
+
+    /** Reads the whole replay topic. Throws {@link CancellationException} once {@code keepGoing} is false. */
+    public LetterStates(Brokers brokers, History history, String group, String source, BooleanSupplier keepGoing) {
+        this.brokers = brokers;
+        this.keepGoing = keepGoing;
+        String name = Topics.replayTopic(group, source);
+        if (!brokers.topicNames().contains(name)) {
+            ends = Map.of();
+            return;
+        }
+        Topic topic = brokers.describe(name);
+        // The commits come first: a replay that fails says so in the topic before it is committed.
+        Map<TopicPartition, Commit> commits = brokers.committed(group);
+        Map<Integer, List<Checkpoint>> stretches = history.stretches(group, topic);
+        ends = brokers.latest(topic.partitions());
+        ends.keySet().forEach(partition -> {
+            var progress = new ReplayProgress(
+                    topic, commits.get(partition), stretches.getOrDefault(partition.partition(), List.of()));
+            read(partition, (record, decision) -> note(record, decision, progress));
+        });
+    }
+
+    /** Nothing for a letter whose replay has failed, since a newer letter stands for its event. */
+    Optional<Letter.State> of(LetterId letter) {
+        if (replaced.contains(letter)) {
+            return Optional.empty();
+        }
+        if (replaying.contains(letter)) {
+            return Optional.of(Letter.State.REPLAYING);
+        }
+        if (resolved.contains(letter)) {
+            return Optional.of(Letter.State.RESOLVED);
+        }
+        return Optional.of(discarded.contains(letter) ? Letter.State.DISCARDED : Letter.State.OUTSTANDING);
+    }
+
+    Optional<Letter.Discard> discardOf(LetterId letter) {
+        return discards.entrySet().stream()
+                .filter(it -> it.getValue().contains(letter))
+                .map(Map.Entry::getKey)
+                .findFirst();
+    }
+
+    /** Reads the replay topic again, and shows one decision for each letter that has any. */
+    void forEachDecided(Consumer<Decision> visitor) {
+        LetterSet seen = new LetterSet();
+        ends.keySet()
+                .forEach(partition -> read(partition, (record, decision) -> {
+                    if (seen.add(decision.letter())) {
+                        visitor.accept(decision);
+                    }
+                }));
+    }
+
+    private void note(Event record, Decision decision, ReplayProgress progress) {
+        LetterId letter = decision.letter();
+        switch (decision.kind()) {
+            case PARKED_AGAIN -> replaced.add(letter);
+            case DISCARD -> {
+                discarded.add(letter);
+                Instant at = Instant.ofEpochMilli(record.timestamp()).truncatedTo(ChronoUnit.SECONDS);
+                discards.computeIfAbsent(new Letter.Discard(decision.by(), decision.note(), at), it -> new LetterSet())
+                        .add(letter);
+            }
+            case REPLAY -> {
+                if (progress.isAhead(record.offset())) {
+                    replaying.add(letter);
+                } else if (progress.hasFinished(record.offset())) {
+                    resolved.add(letter);
+                }
+            }
+        }
+    }
+
+    private void read(TopicPartition partition, BiConsumer<Event, Decision> visitor) {
+        brokers.readAll(
+                partition,
+                ends.getOrDefault(partition, 0L),
+                keepGoing,
+                record -> Decision.read(record).ifPresent(decision -> visitor.accept(record, decision)));
+    }
+}

@@ -1,0 +1,171 @@
+package nifi.kafka.actions.processors;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.DeadLetterOrigin;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.deadletter.Letter;
+import nifi.kafka.actions.processors.output.EventText;
+import nifi.kafka.actions.session.LetterDesk;
+import org.apache.nifi.flowfile.attributes.CoreAttributes;
+import org.apache.nifi.processor.io.OutputStreamCallback;
+import org.jspecify.annotations.Nullable;
+
+/** The JSON and the attributes that {@link ManageDeadLetters} writes. It keeps totals, and no letter. */
+final class LetterReport {
+    static final String PREFIX = "kafka.dead.letters.";
+
+    /** A database's messages can differ for each letter. */
+    private static final int MAX_REASONS = 1_000;
+
+    private static final String OTHER_REASONS = "(other reasons)";
+    private static final ObjectMapper JSON = new ObjectMapper().disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET);
+
+    private final LetterDesk.Subject subject;
+    private final Map<Letter.State, Long> byState = new EnumMap<>(Letter.State.class);
+    private final Map<String, Map<Letter.State, Long>> byReason = new HashMap<>();
+    private final List<String> notes = new ArrayList<>();
+    private long changed;
+
+    LetterReport(LetterDesk.Subject subject) {
+        this.subject = subject;
+    }
+
+    /** Counts the letter, and writes it as one line of the list. */
+    void list(OutputStream out, Letter letter, boolean withPayload) {
+        DeadLetterOrigin origin = letter.origin();
+        ObjectNode json = JSON.createObjectNode()
+                .put("id", letter.id().toString())
+                .put("state", word(letter.state()))
+                .put("eventId", origin.eventId())
+                .put("topic", origin.topic())
+                .put("partition", origin.partition())
+                .put("offset", origin.offset())
+                .put(
+                        "eventTime",
+                        origin.firstTimestamp() < 0
+                                ? null
+                                : Instant.ofEpochMilli(origin.firstTimestamp()).toString())
+                .put(
+                        "parkedAt",
+                        Instant.ofEpochMilli(letter.event().timestamp()).toString())
+                .put("reason", origin.reason())
+                .put("failedReplay", !origin.replaces().isEmpty())
+                .put("substitute", origin.substitute());
+        putBytes(json, "key", letter.event().key());
+        letter.discard().ifPresent(discard -> putDiscard(json.putObject("discard"), discard));
+        if (withPayload) {
+            putBytes(json, "payload", letter.event().value());
+        }
+        try {
+            out.write(((byState.isEmpty() ? "\n    " : ",\n    ") + json).getBytes(StandardCharsets.UTF_8));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        count(letter, false);
+    }
+
+    static ObjectNode putDiscard(ObjectNode json, Letter.Discard discard) {
+        return json.put("by", discard.by())
+                .put("note", discard.note())
+                .put("at", discard.at().toString());
+    }
+
+    void count(Letter letter, boolean hasChanged) {
+        String reason = letter.origin().reason();
+        byReason.computeIfAbsent(
+                        byReason.size() < MAX_REASONS || byReason.containsKey(reason) ? reason : OTHER_REASONS,
+                        it -> new EnumMap<>(Letter.State.class))
+                .merge(letter.state(), 1L, Long::sum);
+        byState.merge(letter.state(), 1L, Long::sum);
+        changed += hasChanged ? 1 : 0;
+    }
+
+    void addNote(String note) {
+        notes.add(note);
+    }
+
+    long outstanding() {
+        return byState.getOrDefault(Letter.State.OUTSTANDING, 0L);
+    }
+
+    long changed() {
+        return changed;
+    }
+
+    /** The totals, and then what {@code letters} writes as the elements of an array. */
+    void write(OutputStream out, @Nullable OutputStreamCallback letters) throws IOException {
+        try (JsonGenerator json = JSON.createGenerator(out).useDefaultPrettyPrinter()) {
+            json.writeStartObject();
+            json.writeStringField("group", subject.group());
+            json.writeStringField("topic", subject.topic());
+            json.writeStringField("replayTopic", Topics.replayTopic(subject.group(), subject.topic()));
+            json.writeNumberField("changed", changed);
+            json.writePOJOField("totals", putCounts(JSON.createObjectNode(), byState));
+            json.writePOJOField(
+                    "reasons",
+                    byReason.entrySet().stream()
+                            .sorted(Comparator.comparingLong(
+                                            (Map.Entry<String, Map<Letter.State, Long>> it) -> -total(it.getValue()))
+                                    .thenComparing(Map.Entry::getKey))
+                            .map(it -> putCounts(JSON.createObjectNode().put("reason", it.getKey()), it.getValue()))
+                            .toList());
+            json.writePOJOField("notes", notes);
+            if (letters != null) {
+                json.writeArrayFieldStart("letters");
+                json.flush();
+                letters.process(out);
+                json.writeEndArray();
+            }
+            json.writeEndObject();
+        }
+    }
+
+    Map<String, String> attributes() {
+        Map<String, String> attributes = new HashMap<>();
+        putCounts(JSON.createObjectNode(), byState)
+                .put("changed", changed)
+                .properties()
+                .forEach(count ->
+                        attributes.put(PREFIX + count.getKey(), count.getValue().asText()));
+        attributes.put(CoreAttributes.MIME_TYPE.key(), "application/json");
+        return attributes;
+    }
+
+    private static ObjectNode putCounts(ObjectNode json, Map<Letter.State, Long> counts) {
+        json.put("selected", total(counts));
+        Stream.of(Letter.State.values()).forEach(state -> json.put(word(state), counts.getOrDefault(state, 0L)));
+        return json;
+    }
+
+    private static long total(Map<Letter.State, Long> counts) {
+        return counts.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    private static void putBytes(ObjectNode json, String field, byte @Nullable [] bytes) {
+        Optional<String> text = bytes == null ? Optional.empty() : EventText.readable(bytes);
+        json.put(field, text.orElse(null));
+        if (bytes != null && text.isEmpty()) {
+            json.put(field + "Hex", EventText.hex(bytes));
+        }
+    }
+
+    private static String word(Letter.State state) {
+        return state.name().toLowerCase(Locale.ROOT);
+    }
+}

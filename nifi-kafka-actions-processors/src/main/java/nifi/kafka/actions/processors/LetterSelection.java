@@ -1,0 +1,48 @@
+package nifi.kafka.actions.processors;
+
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import nifi.kafka.actions.deadletter.Letter;
+import nifi.kafka.actions.deadletter.Period;
+import nifi.kafka.actions.processors.support.Inputs;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.flowfile.FlowFile;
+
+/** The properties of {@link ManageDeadLetters} that select letters. One that is unset selects all. */
+record LetterSelection(Period parked, Optional<Pattern> reason, Optional<Set<String>> eventIds) {
+    static final PropertyDescriptor PARKED_FROM = SessionProcessor.perFlowFile("Parked From", Inputs::timestamp)
+            .description(
+                    "Selects the letters that were parked at this time or later, such as 2026-03-01T08:00:00Z or 2026-03-01 UTC.")
+            .build();
+    static final PropertyDescriptor PARKED_UNTIL = SessionProcessor.perFlowFile("Parked Until", Inputs::timestamp)
+            .description("Selects the letters that were parked before this time.")
+            .build();
+    static final PropertyDescriptor REASON_PATTERN = SessionProcessor.perFlowFile("Reason Pattern", Inputs::pattern)
+            .description("Selects the letters in whose reason this regular expression is found, in any letter case.")
+            .build();
+    static final PropertyDescriptor EVENT_ID = SessionProcessor.perFlowFile("Event ID", Inputs::eventIds)
+            .description(
+                    "Selects the letters of these events: values of kafka.event.id, separated by commas or spaces.")
+            .build();
+
+    static LetterSelection read(PropertyContext context, FlowFile flowFile) {
+        return new LetterSelection(
+                SessionProcessor.period(context, PARKED_FROM, PARKED_UNTIL, flowFile),
+                SessionProcessor.inputIfSet(context, REASON_PATTERN, flowFile, Inputs::pattern)
+                        .map(it -> Pattern.compile(
+                                it.pattern(), Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE | Pattern.DOTALL)),
+                SessionProcessor.inputIfSet(context, EVENT_ID, flowFile, Inputs::eventIds)
+                        .map(TreeSet::new));
+    }
+
+    boolean includes(Letter letter) {
+        return parked.contains(letter.event().timestamp())
+                && eventIds.map(ids -> ids.contains(letter.origin().eventId())).orElse(true)
+                && reason.map(pattern ->
+                                pattern.matcher(letter.origin().reason()).find())
+                        .orElse(true);
+    }
+}

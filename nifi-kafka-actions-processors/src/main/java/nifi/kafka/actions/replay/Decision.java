@@ -1,0 +1,95 @@
+package nifi.kafka.actions.replay;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.DeadLetterHeaders;
+import nifi.kafka.actions.api.DeadLetterOrigin;
+import nifi.kafka.actions.api.DeliveryPayload;
+import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.ledger.Receipt;
+
+/**
+ * One record of a replay topic. It has the letter's headers and four of its own, and for a replay the key and the value.
+ *
+ * @param by who or what decided
+ * @param note why
+ */
+public record Decision(Kind kind, LetterId letter, DeadLetterOrigin origin, String by, String note) {
+    private static final String KIND = "kafka_actions-decision";
+    private static final String LETTER = "kafka_actions-letter";
+    private static final String BY = "kafka_actions-decided-by";
+    private static final String NOTE = "kafka_actions-note";
+
+    /** The names are stored. */
+    public enum Kind {
+        REPLAY,
+        DISCARD,
+        /** The replay has failed, and a new letter has taken this one's place. */
+        PARKED_AGAIN
+    }
+
+    /** Nothing for a record that we did not write. */
+    public static Optional<Decision> read(Event record) {
+        Map<String, String> headers = new HashMap<>();
+        record.headers().stream()
+                .filter(DeadLetterHeaders::isOurs)
+                .forEach(header -> headers.put(header.name(), DeadLetterHeaders.text(header)));
+        return Stream.of(Kind.values())
+                .filter(kind -> kind.name().equals(headers.get(KIND)))
+                .findAny()
+                .flatMap(kind -> LetterId.parse(headers.getOrDefault(LETTER, ""))
+                        .flatMap(letter -> DeadLetterHeaders.read(letter.topic(), record.headers())
+                                .map(origin -> new Decision(
+                                        kind,
+                                        letter,
+                                        origin,
+                                        headers.getOrDefault(BY, ""),
+                                        headers.getOrDefault(NOTE, "")))));
+    }
+
+    /** The decision, if the record is a replay for that group. */
+    public static Optional<Decision> replay(Event record, String group) {
+        return read(record)
+                .filter(it -> it.kind == Kind.REPLAY && it.origin.group().equals(group));
+    }
+
+    /** A delivery from a replay topic as the flow is to see it: as its one event was in the source. Others stay as they are. */
+    public static DeliveryPayload asOriginal(DeliveryPayload payload) {
+        Receipt.Source from = payload.source();
+        if (!Topics.isReplay(from.topic())) {
+            return payload;
+        }
+        Event record = payload.events().getFirst();
+        DeadLetterOrigin origin = read(record).orElseThrow().origin;
+        var source = new Receipt.Source(
+                from.group(),
+                origin.topic(),
+                origin.partition(),
+                origin.topicId(),
+                from.epoch(),
+                from.node(),
+                from.doneOnRead());
+        return new DeliveryPayload(
+                source,
+                payload.attempt(),
+                List.of(DeadLetterHeaders.original(record, origin)),
+                payload.firstCutOnly(),
+                origin);
+    }
+
+    /** The headers of its record, from those of the letter or of an earlier decision on it. */
+    public List<Event.Header> headers(Event from) {
+        Map<String, String> own = Map.of(KIND, kind.name(), LETTER, letter.encode(), BY, by, NOTE, note);
+        List<Event.Header> headers = new ArrayList<>(from.headers());
+        headers.removeIf(
+                header -> own.containsKey(header.name()) || (kind != Kind.REPLAY && !DeadLetterHeaders.isOurs(header)));
+        new TreeMap<>(own).forEach((name, value) -> headers.add(DeadLetterHeaders.text(name, value)));
+        return headers;
+    }
+}

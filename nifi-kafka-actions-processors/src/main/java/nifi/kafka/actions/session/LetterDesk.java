@@ -1,0 +1,62 @@
+package nifi.kafka.actions.session;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.deadletter.DeadLetters;
+import nifi.kafka.actions.deadletter.DecisionWriter;
+import nifi.kafka.actions.deadletter.GroupLetters;
+import nifi.kafka.actions.deadletter.Letter;
+import nifi.kafka.actions.kafka.KafkaBrokers;
+import nifi.kafka.actions.kafka.KafkaErrors;
+import nifi.kafka.actions.replay.Decision;
+import nifi.kafka.actions.state.History;
+import org.apache.kafka.common.KafkaException;
+
+/** What an operator does with dead letters. Thread-safe. Failures are {@link SessionException}s. */
+public record LetterDesk(KafkaBrokers brokers, History history, DeadLetters deadLetters) {
+    /** The letters that one group has parked from one topic. */
+    public record Subject(String group, String topic, Set<String> deadLetterTopics) {}
+
+    /** What to do with the outstanding letters, who says so and why. */
+    public record Order(Decision.Kind kind, Predicate<Letter> appliesTo, String by, String note) {}
+
+    /** Shows the visitor each letter. Returns the dead-letter topics that do not exist. */
+    public List<String> list(Subject subject, BooleanSupplier keepGoing, Consumer<Letter> visitor) {
+        return KafkaErrors.explained(
+                () -> new GroupLetters(brokers, history, subject.group(), subject.topic(), keepGoing)
+                        .read(subject.deadLetterTopics(), visitor));
+    }
+
+    /** The same, and carries the order out. The visitor sees each letter in its new state, and whether that has changed. */
+    public List<String> decide(
+            Subject subject, Order order, BooleanSupplier keepGoing, BiConsumer<Letter, Boolean> visitor) {
+        Letter.State next = order.kind() == Decision.Kind.REPLAY ? Letter.State.REPLAYING : Letter.State.DISCARDED;
+        try (DecisionWriter writer = deadLetters.decisions(subject.group(), subject.topic())) {
+            return list(subject, keepGoing, letter -> {
+                boolean changes = letter.state() == Letter.State.OUTSTANDING
+                        && order.appliesTo().test(letter);
+                if (changes) {
+                    writer.write(letter, order.kind(), order.by(), order.note());
+                }
+                visitor.accept(
+                        changes
+                                ? new Letter(letter.id(), letter.event(), letter.origin(), next, Optional.empty())
+                                : letter,
+                        changes);
+            });
+        } catch (KafkaException | SessionException failure) {
+            throw new SessionException(
+                    "Not all letters could be dealt with, through the topic "
+                            + Topics.replayTopic(subject.group(), subject.topic()) + ". " + KafkaErrors.explain(failure)
+                            + " The others stay outstanding: run this again.",
+                    failure);
+        }
+    }
+}

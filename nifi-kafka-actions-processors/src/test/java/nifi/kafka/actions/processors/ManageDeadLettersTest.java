@@ -1,0 +1,264 @@
+package nifi.kafka.actions.processors;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.sandbox.broker.KafkaProbe;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.nifi.processor.Processor;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.util.MockFlowFile;
+import org.apache.nifi.util.TestRunner;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ManageDeadLettersTest extends BrokerTest {
+    private final MockNode node = node();
+    private final String topic = topicWith(4);
+
+    @Test
+    void aListHasTotalsByReasonAndKeepsReasonsAndKeysAsText() throws IOException {
+        String reason = "<b>\"no\"</b> ${x}\n{}";
+        probe.send(List.of(
+                new ProducerRecord<>(topic, bytes("a\"b"), bytes("4")),
+                new ProducerRecord<>(topic, new byte[] {-1}, new byte[] {-2})));
+        List<MockFlowFile> events = consume(node, topic).take(6);
+        park(events.subList(0, 1), "other");
+        park(events.subList(4, 6), reason.replace("$", "$$"));
+
+        JsonNode list = manage();
+
+        assertEquals(3, list.at("/totals/outstanding").asInt());
+        assertEquals(List.of(reason, "other"), list.get("reasons").findValuesAsText("reason"));
+        assertEquals(List.of("2", "1"), list.get("reasons").findValuesAsText("outstanding"));
+        assertEquals("a\"b", list.at("/letters/1/key").asText());
+        assertEquals("FF", list.at("/letters/2/keyHex").asText());
+        assertEquals(
+                events.get(4).getAttribute("kafka.event.id"),
+                list.at("/letters/1/eventId").asText());
+        assertEquals(List.of(), list.findValues("payload"));
+        JsonNode withPayloads = manage("Include Payloads", "true", "Reason Pattern", " <B> ");
+        assertEquals(
+                List.of("4", "FE"),
+                List.of(
+                        withPayloads.at("/letters/0/payload").asText(),
+                        withPayloads.at("/letters/1/payloadHex").asText()));
+    }
+
+    @Test
+    void aReplayedLetterLooksAsItsEventDidAndIsResolvedOnlyByItsCommit() throws IOException {
+        probe.send(List.of(new ProducerRecord<>(
+                topic, 0, 1_700_000_000_000L, bytes("k"), bytes("4"), List.of(new RecordHeader("h", bytes("v"))))));
+        MockSource source = consume(node, topic, "Header Name Pattern", ".*");
+        List<MockFlowFile> events = source.take(5);
+        park(events.subList(3, 5), "bad");
+        MockFlowFile first = events.get(4);
+
+        assertEquals(
+                1,
+                manage("Action", "Replay", "Event ID", first.getAttribute("kafka.event.id") + "#0")
+                        .get("changed")
+                        .asInt());
+
+        MockFlowFile again = source.take(1).getFirst();
+        again.assertContentEquals("4");
+        first.getAttributes().forEach((name, value) -> {
+            if (name.startsWith("kafka.") && !name.startsWith("kafka.receipt.")) {
+                again.assertAttributeEquals(name, value);
+            }
+        });
+        assertEquals(
+                List.of("kafka.header.h"),
+                again.getAttributes().keySet().stream()
+                        .filter(name -> name.startsWith("kafka.header"))
+                        .toList());
+        assertEquals(List.of("outstanding", "replaying"), states());
+
+        // By its attributes it would pass the three events that are still open.
+        only(node.pass(new CommitOffsets(), List.of(again), "Commit Scope", "Up To Offset"), CommitOffsets.SUCCESS);
+        assertEquals(List.of("outstanding", "resolved"), states());
+        assertEquals(0, position(topic));
+        assertEquals(5, probe.readAll(topic).size());
+    }
+
+    @Test
+    void aReplayThatFailsIsOutstandingAgainInTheSameTopic() throws IOException {
+        String own = KafkaProbe.uniqueName("parked");
+        MockSource source = consume(node, topic, "Output Format", "Demarcated", "Max Events", "1");
+        node.pass(new DeadLetterEvents(), source.take(4).subList(1, 2), "Dead Letter Topic", own);
+
+        for (String reason : List.of("still bad", "and again")) {
+            assertEquals(
+                    1,
+                    manage("Action", "Replay", "Dead Letter Topic", own)
+                            .get("changed")
+                            .asInt());
+            park(source.take(1), reason);
+
+            JsonNode letters = manage("Dead Letter Topic", own).get("letters");
+            assertEquals(List.of("outstanding"), letters.findValuesAsText("state"));
+            assertEquals(
+                    List.of(reason, topic, "1"),
+                    Stream.of("reason", "topic", "offset")
+                            .map(field -> letters.get(0).get(field).asText())
+                            .toList());
+        }
+        assertEquals(List.of("1", "1", "1"), probe.readValues(own));
+    }
+
+    @Test
+    void aGroupThatStartsAtTheLatestEventStillGetsItsReplaysAndAnotherGroupNone() throws IOException {
+        MockSource source = consume(node, topic, "Starting Position", "Latest");
+        until(() -> source.trigger() == 0 && position(topic) == 4);
+        MockSource other =
+                consume(node, ".*" + topic + "(?!-dlt).*", "Topic Format", "Pattern", "Consumer Group ID", group + "2");
+        probe.produce(topic, "new");
+        park(source.take(1), "mine");
+        park(other.take(5).subList(0, 1), "theirs");
+        source.stop();
+        other.stop();
+
+        assertEquals(List.of("mine"), manage("Action", "Replay").get("reasons").findValuesAsText("reason"));
+
+        source.take(1).getFirst().assertContentEquals("new");
+        assertEquals(
+                List.of("outstanding"),
+                manage("Consumer Group ID", group + "2").get("letters").findValuesAsText("state"));
+        assertFalse(new Topics.Matching(Pattern.compile(".*")).includes(Topics.replayTopic(group, topic)));
+    }
+
+    @Test
+    void aReplayThatAResetPassesIsOutstandingAndNotResolved() throws IOException {
+        MockSource source = consume(node, topic);
+        park(source.take(4).subList(0, 1), "bad");
+        manage("Action", "Replay");
+        source.take(1);
+
+        runAlone(
+                new ManageOffsets(),
+                ManageOffsets.SUCCESS,
+                "Topic",
+                Topics.replayTopic(group, topic),
+                "Action",
+                "Reset",
+                "Reset To",
+                "Latest");
+
+        assertEquals(List.of("outstanding"), states());
+    }
+
+    @Test
+    void aDiscardThatIsLeftRunningReachesNoLaterLetter() throws IOException {
+        List<MockFlowFile> events = consume(node, topic).take(4);
+        park(events.subList(0, 1), "bad");
+        TestRunner discard =
+                alone(new ManageDeadLetters(), "Action", "Discard", "Note", "Test data", "Operator", "Ops");
+        discard.run();
+        park(events.subList(1, 2), "bad");
+
+        discard.run();
+
+        assertContains(
+                "Change Note",
+                discard.getFlowFilesForRelationship("success").getLast().getContent());
+        assertEquals(List.of("discarded", "outstanding"), states());
+        assertEquals("Test data", manage().at("/letters/0/discard/note").asText());
+        assertContains(
+                "Ops, through processor ", manage().at("/letters/0/discard/by").asText());
+        assertEquals(1, manage("Action", "Replay").get("changed").asInt());
+    }
+
+    @Test
+    void aSecondLetterAfterACrashIsNotListed() throws IOException {
+        park(consume(node, topic).take(4).subList(0, 1), "bad");
+        ConsumerRecord<byte[], byte[]> letter = probe.readAll(topic + "-dlt").getFirst();
+        probe.send(List.of(new ProducerRecord<>(letter.topic(), 0, letter.key(), letter.value(), letter.headers())));
+
+        assertEquals(List.of("outstanding"), states());
+    }
+
+    @Test
+    void lettersAreSelectedByTheTimeOfParkingAndAnUnclearChoiceSelectsNothing() throws IOException {
+        park(consume(node, topic).take(4).subList(0, 1), "bad");
+        String parkedAt = manage().at("/letters/0/parkedAt").asText();
+
+        assertEquals(1, manage("Parked From", parkedAt).at("/totals/selected").asInt());
+        assertEquals(0, manage("Parked Until", parkedAt).at("/totals/selected").asInt());
+        assertContains(
+                "Reason Pattern is missing or empty",
+                refusal("Action", "Discard", "Note", "x", "Reason Pattern", "${missing}"));
+        assertContains(
+                "for one day, give the next day",
+                refusal("Parked From", "2026-03-01 UTC", "Parked Until", "2026-03-01 UTC"));
+        assertContains("is no event id", refusal("Event ID", "${literal(17)}"));
+        alone(new ManageDeadLetters(), "Action", "Discard").assertNotValid();
+        assertEquals(List.of("outstanding"), states());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Manual", "After Loop"})
+    void parkTakesOneEventOutOfABatchThatIsStuck(String strategy) throws IOException {
+        MockFlowFile batch = consume(node, topic, "Output Format", "Demarcated", "Commit Strategy", strategy)
+                .take(1)
+                .getFirst();
+        String[] park = {"Action", "Park", "Partition", "0", "Offset", "0", "Reason", "Hangs the sink"};
+
+        runAlone(new ManageOffsets(), ManageOffsets.SUCCESS, park)
+                .assertAttributeEquals("kafka.dead.letter.id", topic + "-dlt:0:0");
+
+        assertEquals(1, position(topic));
+        assertEquals("Hangs the sink", manage().at("/letters/0/reason").asText());
+        assertContains(
+                "No event is open at offset 0",
+                runAlone(new ManageOffsets(), ManageOffsets.FAILURE, park).getAttribute("kafka.error"));
+        finish(node, batch);
+        assertEquals(4, position(topic));
+        alone(new ManageOffsets(), "Action", "Park", "Offset", "0", "Reason", "No partition")
+                .assertNotValid();
+    }
+
+    private void park(List<MockFlowFile> events, String reason) {
+        node.pass(new DeadLetterEvents(), events, "Reason", reason)
+                .assertAllFlowFilesTransferred(DeadLetterEvents.SUCCESS, events.size());
+    }
+
+    private List<String> states() throws IOException {
+        return manage().get("letters").findValuesAsText("state");
+    }
+
+    private JsonNode manage(String... properties) throws IOException {
+        return new ObjectMapper()
+                .readTree(runAlone(new ManageDeadLetters(), ManageDeadLetters.SUCCESS, properties)
+                        .getContent());
+    }
+
+    private String refusal(String... properties) {
+        return runAlone(new ManageDeadLetters(), ManageDeadLetters.FAILURE, properties)
+                .getAttribute("kafka.error");
+    }
+
+    private MockFlowFile runAlone(Processor processor, Relationship expected, String... properties) {
+        TestRunner runner = alone(processor, properties);
+        runner.run();
+        return only(runner, expected);
+    }
+
+    private TestRunner alone(Processor processor, String... properties) {
+        TestRunner runner = node.runner(
+                processor,
+                Stream.concat(Stream.of("Consumer Group ID", group, "Topic", topic), Stream.of(properties))
+                        .toArray(String[]::new));
+        runner.setNonLoopConnection(false);
+        return runner;
+    }
+}
