@@ -6,7 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import nifi.kafka.actions.api.Topics;
@@ -176,6 +178,44 @@ class ManageDeadLettersTest extends BrokerTest {
         assertContains(
                 "Ops, through processor ", manage().at("/letters/0/discard/by").asText());
         assertEquals(1, manage("Action", "Replay").get("changed").asInt());
+    }
+
+    @Test
+    void aLetterOfTheFirstReleaseIsListedAndReplayed() throws IOException {
+        String id = probe.topicId(topic) + ":0:2:0";
+        var letter = new ProducerRecord<>(probe.createTopic(topic + "-dlt", 1, Map.of()), bytes("k"), bytes("old"));
+        letter.headers()
+                .add("kafka_dlt-original-topic", bytes(topic))
+                .add("kafka_dlt-original-partition", new byte[4])
+                .add(
+                        "kafka_dlt-original-offset",
+                        ByteBuffer.allocate(8).putLong(2).array())
+                .add(
+                        "kafka_dlt-original-timestamp",
+                        ByteBuffer.allocate(8).putLong(1_700_000_000_000L).array())
+                .add("kafka_dlt-original-timestamp-type", bytes("CreateTime"))
+                .add("kafka_dlt-original-consumer-group", bytes(group))
+                .add("kafka_dlt-exception-message", bytes("Long ago"))
+                .add("kafka_actions-version", bytes("1"))
+                .add("kafka_actions-event-id", bytes(id))
+                .add("kafka_actions-original-topic-id", bytes(probe.topicId(topic)))
+                .add("kafka_actions-parked-in", bytes(topic + "-dlt"))
+                .add("kafka_actions-value", bytes("original"));
+        probe.send(List.of(letter));
+        MockSource source = consume(node, topic);
+        finish(node, source.take(4));
+        assertEquals(List.of("outstanding"), states());
+
+        manage("Action", "Replay");
+        park(source.take(1), "Still bad");
+        manage("Action", "Replay");
+
+        MockFlowFile again = source.take(1).getFirst();
+        again.assertContentEquals("old");
+        again.assertAttributeEquals("kafka.event.id", id);
+        again.assertAttributeEquals("kafka.timestamp", "1700000000000");
+        finish(node, again);
+        assertEquals(List.of("resolved"), states());
     }
 
     @Test

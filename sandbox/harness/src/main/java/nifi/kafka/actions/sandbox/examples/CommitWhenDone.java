@@ -16,11 +16,12 @@ final class CommitWhenDone {
                 .set("Bootstrap Servers", flow.parameter("Bootstrap Servers", "localhost:9092", "The Kafka brokers"));
 
         String topic = flow.parameter("Topic", "card-transactions", "The topic to read, with JSON values");
-String group = flow.parameter("Group", "card-processing", "The consumer group");
-Processor consume = flow.processor("Consume", Types.CONSUME_EVENTS)
+        String group = flow.parameter("Group", "card-processing", "The consumer group");
+        Processor consume = flow.processor("Consume", Types.CONSUME_EVENTS)
                 .at(0, 0)
                 .set("Kafka Session", session)
-                .set("Topics", topic).set("Consumer Group ID", group);
+                .set("Topics", topic)
+                .set("Consumer Group ID", group);
         Processor parse = flow.processor("Parse", Types.standard("EvaluateJsonPath"))
                 .at(0, 232)
                 .set("Destination", "flowfile-attribute")
@@ -70,28 +71,45 @@ Processor consume = flow.processor("Consume", Types.CONSUME_EVENTS)
                 "4. Commit\n\nAn event is done when all its FlowFiles are here.\nThe offset moves up to the oldest event that is\nnot, and never past it.");
         flow.label(
                 "A FlowFile in these two queues needs a look:\nthe bulletin says what to change. Its event\nstays open, so it is not lost.",
-                896, 592, 336, 96);
-addOperatorsTools(flow, session, topic, group);
-return flow;
-}
+                896,
+                592,
+                336,
+                96);
+        addOperatorsTools(flow, session, topic, group);
+        return flow;
+    }
 
-private static void addOperatorsTools(Flow flow, Service session, String topic, String group) {
-List<Processor> tools = List.of(
-flow.processor("Status", Types.MANAGE_OFFSETS),
-flow.processor("List dead letters", Types.MANAGE_DEAD_LETTERS).primaryNodeOnly(),
-flow.processor("Replay dead letters", Types.MANAGE_DEAD_LETTERS).set("Action", "Replay").primaryNodeOnly(),
-flow.processor("Reconcile", Types.RECONCILE_EVENTS).primaryNodeOnly());
-int y = 960;
-for (Processor tool : tools) {
-tool.at(0, y).set("Kafka Session", session).set("Consumer Group ID", group).set("Topic", topic).every("1 min").disabled();
-String[] outcomes = tool == tools.getLast() ? new String[] {"balanced", "mismatch", "failure"} : new String[] {"success", "failure"};
-tool.to(flow.funnel().at(816, y + 40), outcomes).named("reports");
-y += 168;
-}
-flow.label("For the operator\n\nEnable one of these, and choose Run Once. Then list\nthe queue beside it, and view the FlowFile.\n\n"
-+ "Status: position, lag and the oldest open event.\nList: the dead letters, by state and by reason.\n"
-+ "Replay: sends the outstanding ones through the flow\nabove. Set Reason Pattern to send only some.\nReconcile: proves that no event is lost.", -400, 960, 376, 232);
-}
+    private static void addOperatorsTools(Flow flow, Service session, String topic, String group) {
+        List<Processor> tools = List.of(
+                flow.processor("Status", Types.MANAGE_OFFSETS),
+                flow.processor("List dead letters", Types.MANAGE_DEAD_LETTERS).primaryNodeOnly(),
+                flow.processor("Replay dead letters", Types.MANAGE_DEAD_LETTERS)
+                        .set("Action", "Replay")
+                        .primaryNodeOnly(),
+                flow.processor("Reconcile", Types.RECONCILE_EVENTS).primaryNodeOnly());
+        int y = 960;
+        for (Processor tool : tools) {
+            tool.at(0, y)
+                    .set("Kafka Session", session)
+                    .set("Consumer Group ID", group)
+                    .set("Topic", topic)
+                    .every("1 min")
+                    .disabled();
+            String[] outcomes = tool == tools.getLast()
+                    ? new String[] {"balanced", "mismatch", "failure"}
+                    : new String[] {"success", "failure"};
+            tool.to(flow.funnel().at(816, y + 40), outcomes).named("reports");
+            y += 168;
+        }
+        flow.label(
+                "For the operator\n\nEnable one of these, and choose Run Once. Then list\nthe queue beside it, and view the FlowFile.\n\n"
+                        + "Status: position, lag and the oldest open event.\nList: the dead letters, by state and by reason.\n"
+                        + "Replay: sends the outstanding ones through the flow\nabove. Set Reason Pattern to send only some.\nReconcile: proves that no event is lost.",
+                -400,
+                960,
+                376,
+                232);
+    }
 
     private static void explain(Flow flow, int y, String text) {
         flow.label(text, -400, y, 376, 128);

@@ -79,12 +79,12 @@ public final class Processor extends Node {
     }
 
     /** It stays still when its group is started. */
-public Processor disabled() {
-json.put("scheduledState", "DISABLED");
-return this;
-}
+    public Processor disabled() {
+        json.put("scheduledState", "DISABLED");
+        return this;
+    }
 
-public Processor comment(String text) {
+    public Processor comment(String text) {
         json.put("comments", text);
         return this;
     }

@@ -14,7 +14,7 @@ public final class Types {
     public static final String DEAD_LETTER_EVENTS = "nifi.kafka.actions.processors.DeadLetterEvents";
     public static final String MANAGE_OFFSETS = "nifi.kafka.actions.processors.ManageOffsets";
     public static final String MANAGE_DEAD_LETTERS = "nifi.kafka.actions.processors.ManageDeadLetters";
-public static final String RECONCILE_EVENTS = "nifi.kafka.actions.processors.ReconcileEvents";
+    public static final String RECONCILE_EVENTS = "nifi.kafka.actions.processors.ReconcileEvents";
     public static final String LINEAGE_TASK = "nifi.kafka.actions.reporting.KafkaLineageReportingTask";
 
     public static final String RECORDING_SINK = "nifi.kafka.actions.sandbox.components.RecordingSink";

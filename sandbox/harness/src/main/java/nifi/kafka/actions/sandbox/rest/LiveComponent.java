@@ -110,10 +110,10 @@ public abstract sealed class LiveComponent permits LiveProcessor, LiveReportingT
     }
 
     final boolean isDisabled() {
-return runState().equals("DISABLED");
-}
+        return runState().equals("DISABLED");
+    }
 
-final boolean isRunning() {
+    final boolean isRunning() {
         return List.of("RUNNING", "ENABLING", "ENABLED").contains(runState());
     }
 

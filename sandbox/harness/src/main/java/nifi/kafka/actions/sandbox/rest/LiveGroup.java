@@ -66,7 +66,10 @@ public final class LiveGroup {
     /** Enables the services and starts everything. If a component is invalid, the exception says why. */
     public LiveGroup start() {
         enableServices();
-        standardGroups().flatMap(group -> group.ownProcessors().stream()).filter(processor -> !processor.isDisabled()).forEach(LiveComponent::requireValid);
+        standardGroups()
+                .flatMap(group -> group.ownProcessors().stream())
+                .filter(processor -> !processor.isDisabled())
+                .forEach(LiveComponent::requireValid);
         schedule("RUNNING");
         return this;
     }

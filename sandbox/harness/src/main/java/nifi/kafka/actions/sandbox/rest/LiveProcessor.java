@@ -38,11 +38,11 @@ public final class LiveProcessor extends LiveComponent {
     }
 
     public LiveProcessor enable() {
-requestRunState("STOPPED");
-return this;
-}
+        requestRunState("STOPPED");
+        return this;
+    }
 
-public void runOnce() {
+    public void runOnce() {
         requireValid();
         requestRunState("RUN_ONCE");
         awaitStopped();

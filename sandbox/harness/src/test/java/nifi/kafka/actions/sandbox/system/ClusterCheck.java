@@ -1,7 +1,5 @@
 package nifi.kafka.actions.sandbox.system;
 
-import java.util.Map;
-import java.util.stream.Collectors;
 import static java.util.stream.Collectors.toSet;
 import static nifi.kafka.actions.sandbox.system.SystemTest.commit;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -16,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
 import nifi.kafka.actions.sandbox.flow.Flow;
@@ -202,30 +201,44 @@ class ClusterCheck {
     }
 
     @Test
-void aReplayThatIsRunOnEitherNodeReachesTheFlow() {
-try (PostingFlow posting = new PostingFlow("Replay", 4)) {
-posting.web.answer(post -> WebService.REFUSED);
-probe.produceNumbered(posting.topic, 40);
-LiveGroup live = PostingFlow.start(cluster.node(0).upload(posting.flow.definition()));
-uploaded.add(live);
-await().until(() -> probe.members(posting.group).size() == 2 && probe.lag(posting.group, posting.topic) == 0);
-posting.web.answer(post -> WebService.OK);
-live.processor("Letters").configure(Map.of("executionNode", "ALL"));
+    void aReplayThatIsRunOnEitherNodeReachesTheFlow() {
+        try (PostingFlow posting = new PostingFlow("Replay", 4)) {
+            posting.web.answer(post -> WebService.REFUSED);
+            probe.produceNumbered(posting.topic, 40);
+            LiveGroup live = PostingFlow.start(cluster.node(0).upload(posting.flow.definition()));
+            uploaded.add(live);
+            await().until(() ->
+                    probe.members(posting.group).size() == 2 && probe.lag(posting.group, posting.topic) == 0);
+            posting.web.answer(post -> WebService.OK);
+            live.processor("Letters").configure(Map.of("executionNode", "ALL"));
 
-for (int node = 0; node < 2; node++) {
-// Each node has its own half of the events to select, and on the other node the selection is refused.
-String ids = posting.web.posts().stream().limit(40).skip(20L * node).limit(20).map(WebService.Post::idempotencyKey).collect(Collectors.joining(","));
-String there = "${'user.dir':equals('" + cluster.node(node).directory() + "'):ifElse('" + ids + "', '')}";
-assertEquals(20, Operator.run(live, "Letters", "success", "Action", "Replay", "Event ID", there).get("changed").asInt());
-}
+            for (int node = 0; node < 2; node++) {
+                // Each node has its own half of the events to select, and on the other node the selection is refused.
+                String ids = posting.web.posts().stream()
+                        .limit(40)
+                        .skip(20L * node)
+                        .limit(20)
+                        .map(WebService.Post::idempotencyKey)
+                        .collect(Collectors.joining(","));
+                String there =
+                        "${'user.dir':equals('" + cluster.node(node).directory() + "'):ifElse('" + ids + "', '')}";
+                assertEquals(
+                        20,
+                        Operator.run(live, "Letters", "success", "Action", "Replay", "Event ID", there)
+                                .get("changed")
+                                .asInt());
+            }
 
-live.processor("Letters").configure(Map.of("executionNode", "PRIMARY"));
-await().until(() -> Operator.states(Operator.run(live, "Letters", "success", "Action", "List", "Event ID", null)), List.of(0, 0, 40, 0)::equals);
-assertEquals(40, posting.web.accepted().size());
-}
-}
+            live.processor("Letters").configure(Map.of("executionNode", "PRIMARY"));
+            await().until(
+                            () -> Operator.states(
+                                    Operator.run(live, "Letters", "success", "Action", "List", "Event ID", null)),
+                            List.of(0, 0, 40, 0)::equals);
+            assertEquals(40, posting.web.accepted().size());
+        }
+    }
 
-private static Set<Long> offsets(List<QueuedFlowFile> flowFiles) {
+    private static Set<Long> offsets(List<QueuedFlowFile> flowFiles) {
         return flowFiles.stream()
                 .map(flowFile -> Long.valueOf(flowFile.attribute("kafka.offset")))
                 .collect(toSet());

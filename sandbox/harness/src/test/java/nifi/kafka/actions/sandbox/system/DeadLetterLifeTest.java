@@ -1,45 +1,18 @@
 package nifi.kafka.actions.sandbox.system;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static nifi.kafka.actions.sandbox.system.SystemTest.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import nifi.kafka.actions.sandbox.broker.KafkaProbe;
-import nifi.kafka.actions.sandbox.broker.LocalKafka;
-import nifi.kafka.actions.sandbox.flow.Flow;
-import nifi.kafka.actions.sandbox.flow.Processor;
-import nifi.kafka.actions.sandbox.flow.Service;
-import nifi.kafka.actions.sandbox.flow.Types;
-import nifi.kafka.actions.sandbox.nifi.LocalNiFi;
-import nifi.kafka.actions.sandbox.rest.LiveGroup;
-import nifi.kafka.actions.sandbox.rest.NiFiApi;
-import nifi.kafka.actions.sandbox.sink.LocalDatabase;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.Test;
-
-import static nifi.kafka.actions.sandbox.system.SystemTest.await;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.concurrent.CountDownLatch;
-import java.util.HashMap;
-import nifi.kafka.actions.sandbox.rest.LiveQueue;
-import nifi.kafka.actions.sandbox.rest.LiveProcessor;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.nio.ByteBuffer;
+import java.util.stream.Stream;
+import nifi.kafka.actions.sandbox.rest.LiveGroup;
+import org.junit.jupiter.api.Test;
 
 /** From the dead letters to the sign-off. */
 class DeadLetterLifeTest extends RecipeTest {
@@ -64,25 +37,49 @@ class DeadLetterLifeTest extends RecipeTest {
                 }
                 return WebService.OK;
             });
-            assertEquals(200, Operator.run(live, "Letters", "success", "Action", "Replay", "Reason Pattern", "400").get("changed").asInt());
+            assertEquals(
+                    200,
+                    Operator.run(live, "Letters", "success", "Action", "Replay", "Reason Pattern", "400")
+                            .get("changed")
+                            .asInt());
             await().until(() -> posting.web.accepted().size() >= 100);
             List<Integer> halfway = Operator.states(Operator.run(live, "Letters", "success", "Action", "List"));
-            assertTrue(halfway.get(1) > 0 && halfway.get(2) <= posting.web.accepted().size(), halfway::toString);
+            assertTrue(
+                    halfway.get(1) > 0
+                            && halfway.get(2) <= posting.web.accepted().size(),
+                    halfway::toString);
             nifi.awaitSaved(live);
             nifi.kill();
             nifi.deleteRepositories();
             afterTheCrash.countDown();
             nifi.start();
 
-            await().until(() -> Operator.states(Operator.run(live, "Letters", "success")), List.of(0, 0, 200, 0)::equals);
-            assertEquals(200, posting.web.accepted().stream().filter(body -> body.startsWith("fixable")).distinct().count());
-            assertTrue(posting.web.posts().stream().allMatch(post -> post.idempotencyKey().equals(ids.get(post.body()))));
-            assertEquals(0, Operator.run(live, "Letters", "success", "Action", "Replay").get("changed").asInt());
+            await().until(
+                            () -> Operator.states(Operator.run(live, "Letters", "success")),
+                            List.of(0, 0, 200, 0)::equals);
+            assertEquals(
+                    200,
+                    posting.web.accepted().stream()
+                            .filter(body -> body.startsWith("fixable"))
+                            .distinct()
+                            .count());
+            assertTrue(posting.web.posts().stream()
+                    .allMatch(post -> post.idempotencyKey().equals(ids.get(post.body()))));
+            assertEquals(
+                    0,
+                    Operator.run(live, "Letters", "success", "Action", "Replay")
+                            .get("changed")
+                            .asInt());
 
-            JsonNode discarded = Operator.run(live, "Letters", "success", "Action", "Discard", "Reason Pattern", null, "Note", "Test cards");
+            JsonNode discarded = Operator.run(
+                    live, "Letters", "success", "Action", "Discard", "Reason Pattern", null, "Note", "Test cards");
             assertEquals(List.of(0, 0, 200, 100), Operator.states(discarded));
             JsonNode parked = Operator.run(live, "Reconcile", "balanced").get("parked");
-            assertEquals(List.of(0, 200, 100), Stream.of("outstanding", "resolved", "discarded").map(state -> parked.get(state).asInt()).toList());
+            assertEquals(
+                    List.of(0, 200, 100),
+                    Stream.of("outstanding", "resolved", "discarded")
+                            .map(state -> parked.get(state).asInt())
+                            .toList());
             assertFalse(posting.web.accepted().stream().anyMatch(body -> body.startsWith("hopeless")));
         }
     }
@@ -92,16 +89,47 @@ class DeadLetterLifeTest extends RecipeTest {
         String topic = probe.createTopic(1);
         probe.produce(topic, "{\"id\":1}");
         LiveGroup live = recipe("commit-when-done", topic, Map.of()).startExcept("Your work");
-        Stream.of("Status", "List dead letters", "Replay dead letters", "Reconcile").forEach(name -> live.processor(name).enable());
+        Stream.of("Status", "List dead letters", "Replay dead letters", "Reconcile")
+                .forEach(name -> live.processor(name).enable());
         live.queueInto("Your work").awaitSize(1);
-        String offset = Operator.run(live, "Status", "success").at("/partitions/0/oldestOpen/offset").asText();
+        String offset = Operator.run(live, "Status", "success")
+                .at("/partitions/0/oldestOpen/offset")
+                .asText();
 
-        Operator.run(live, "Status", "success", "Action", "Park", "Partition", "0", "Offset", offset, "Reason", "Hangs the sink");
-        String id = Operator.run(live, "List dead letters", "success").at("/letters/0/eventId").asText();
-        Operator.run(live, "List dead letters", "success", "Action", "Discard", "Event ID", id, "Note", "Booked by hand", "Operator", "On call");
+        Operator.run(
+                live,
+                "Status",
+                "success",
+                "Action",
+                "Park",
+                "Partition",
+                "0",
+                "Offset",
+                offset,
+                "Reason",
+                "Hangs the sink");
+        String id = Operator.run(live, "List dead letters", "success")
+                .at("/letters/0/eventId")
+                .asText();
+        Operator.run(
+                live,
+                "List dead letters",
+                "success",
+                "Action",
+                "Discard",
+                "Event ID",
+                id,
+                "Note",
+                "Booked by hand",
+                "Operator",
+                "On call");
 
         assertEquals(1, probe.committedOffset(group, topic, 0));
-        assertEquals(0, Operator.run(live, "Replay dead letters", "success").get("changed").asInt());
+        assertEquals(
+                0,
+                Operator.run(live, "Replay dead letters", "success")
+                        .get("changed")
+                        .asInt());
         JsonNode audit = Operator.run(live, "Reconcile", "balanced", "From", "2020-01-01 UTC");
         assertEquals(1, audit.at("/parked/discarded").asInt(), audit::toString);
         assertEquals("Booked by hand", audit.at("/parked/discards/0/note").asText());

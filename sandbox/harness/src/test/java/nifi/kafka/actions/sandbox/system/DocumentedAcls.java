@@ -56,9 +56,15 @@ record DocumentedAcls(String topic, String group) {
                 .toList();
         assertFalse(cells.isEmpty(), "docs/security.md has no row for " + job);
         return Map.of(
-                        3, new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL),
-                        4, new ResourcePattern(ResourceType.GROUP, group, PatternType.LITERAL),
-                        5, new ResourcePattern(ResourceType.TOPIC, topic + "-dlt", PatternType.LITERAL), 6, new ResourcePattern(ResourceType.TOPIC, "kafka-actions-replay." + group + ".", PatternType.PREFIXED))
+                        3,
+                        new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL),
+                        4,
+                        new ResourcePattern(ResourceType.GROUP, group, PatternType.LITERAL),
+                        5,
+                        new ResourcePattern(ResourceType.TOPIC, topic + "-dlt", PatternType.LITERAL),
+                        6,
+                        new ResourcePattern(
+                                ResourceType.TOPIC, "kafka-actions-replay." + group + ".", PatternType.PREFIXED))
                 .entrySet()
                 .stream()
                 .flatMap(column -> Stream.of(cells.get(column.getKey()).split(", "))

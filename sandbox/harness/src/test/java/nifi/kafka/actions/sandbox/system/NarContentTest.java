@@ -76,7 +76,8 @@ class NarContentTest {
                 Types.COMMIT_OFFSETS,
                 Types.RETRY_EVENTS,
                 Types.DEAD_LETTER_EVENTS,
-                Types.MANAGE_OFFSETS, Types.MANAGE_DEAD_LETTERS,
+                Types.MANAGE_OFFSETS,
+                Types.MANAGE_DEAD_LETTERS,
                 Types.RECONCILE_EVENTS,
                 Types.LINEAGE_TASK)) {
             assertTrue(manifest.contains("<name>" + type + "</name>"), type);

@@ -1,6 +1,5 @@
 package nifi.kafka.actions.sandbox.system;
 
-import nifi.kafka.actions.sandbox.rest.LiveGroup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
@@ -10,6 +9,7 @@ import nifi.kafka.actions.sandbox.flow.Flow;
 import nifi.kafka.actions.sandbox.flow.Processor;
 import nifi.kafka.actions.sandbox.flow.Service;
 import nifi.kafka.actions.sandbox.flow.Types;
+import nifi.kafka.actions.sandbox.rest.LiveGroup;
 
 /** The recommended flow on its defaults, with a topic, a group and a web service of its own. Events that begin with "around" skip the service. */
 final class PostingFlow implements AutoCloseable {
@@ -39,7 +39,8 @@ final class PostingFlow implements AutoCloseable {
                 flow.processor("Route", Types.standard("RouteOnContent")).set("around", "around \\d+");
         Processor send = flow.processor("Send", Types.standard("InvokeHTTP"))
                 .set("HTTP Method", "POST")
-                .set("HTTP URL", web.url()).set("Idempotency-Key", "${kafka.event.id}")
+                .set("HTTP URL", web.url())
+                .set("Idempotency-Key", "${kafka.event.id}")
                 .penalty("0 sec")
                 .tasks(4)
                 .terminate("Response");
@@ -47,8 +48,12 @@ final class PostingFlow implements AutoCloseable {
                 .set("Consumer Group ID", group)
                 .set("Topic", topic)
                 .hold("balanced", "mismatch", "failure");
-        ours("Letters", Types.MANAGE_DEAD_LETTERS).set("Consumer Group ID", group).set("Topic", topic).primaryNodeOnly().hold("success", "failure");
-consume.to(route, "success");
+        ours("Letters", Types.MANAGE_DEAD_LETTERS)
+                .set("Consumer Group ID", group)
+                .set("Topic", topic)
+                .primaryNodeOnly()
+                .hold("success", "failure");
+        consume.to(route, "success");
         route.to(commit, "around");
         route.to(send, "unmatched");
         send.to(commit, "Original");
@@ -58,11 +63,11 @@ consume.to(route, "success");
     }
 
     /** Starts all but the operator's processors. */
-static LiveGroup start(LiveGroup live) {
-return live.startExcept("Reconcile", "Letters");
-}
+    static LiveGroup start(LiveGroup live) {
+        return live.startExcept("Reconcile", "Letters");
+    }
 
-/** The reasons of the letters in a topic's default dead-letter topic. */
+    /** The reasons of the letters in a topic's default dead-letter topic. */
     static List<String> reasons(KafkaProbe probe, String topic) {
         return probe.readAll(topic + "-dlt").stream()
                 .map(letter -> new String(

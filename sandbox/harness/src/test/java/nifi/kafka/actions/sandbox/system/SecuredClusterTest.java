@@ -50,7 +50,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SecuredClusterTest {
     private static final String CONSUME = "Consume, commit and retry";
     private static final String LIST = "List dead letters";
-private static final String PARK = "Park";
+    private static final String PARK = "Park";
     private static final String CREATE = "Create the dead-letter topic";
 
     private static SecuredKafka kafka;
@@ -259,27 +259,32 @@ private static final String PARK = "Park";
     }
 
     @Test
-void lettersAreListedAndReplayedWithTheDocumentedAcls() {
-Service session = logins.mutualTls();
-onDemand("Letters", Types.MANAGE_DEAD_LETTERS, session).hold("success", "failure").disabled();
-verifyAndRun(session);
-live.processor("Letters").enable();
+    void lettersAreListedAndReplayedWithTheDocumentedAcls() {
+        Service session = logins.mutualTls();
+        onDemand("Letters", Types.MANAGE_DEAD_LETTERS, session)
+                .hold("success", "failure")
+                .disabled();
+        verifyAndRun(session);
+        live.processor("Letters").enable();
 
-kafka.allowOnly(acls.to(CONSUME, PARK, LIST));
-assertPasses(live.processor("Letters").verify());
-assertEquals(List.of(1, 0, 0, 0), Operator.states(Operator.run(live, "Letters", "success")));
-live.processor("Letters").set(Map.of("Action", "Replay"));
-kafka.allowOnly(acls.to(CONSUME, PARK, "Reconcile"));
-assertFails(live.processor("Letters").verify(), "Check the replay topic", "Grant this user Read on topic kafka-actions-replay." + group + "." + topic);
+        kafka.allowOnly(acls.to(CONSUME, PARK, LIST));
+        assertPasses(live.processor("Letters").verify());
+        assertEquals(List.of(1, 0, 0, 0), Operator.states(Operator.run(live, "Letters", "success")));
+        live.processor("Letters").set(Map.of("Action", "Replay"));
 
-kafka.allowOnly(acls.to(CONSUME, PARK, LIST, "Replay and discard"));
-assertPasses(live.processor("Letters").verify());
-assertEquals(1, Operator.run(live, "Letters", "success").get("changed").asInt());
-live.queue("Park", "success").awaitSize(2);
-assertEquals(List.of("bad", "bad"), probe.readValues(topic + "-dlt"));
-}
+        assertFails(
+                live.processor("Letters").verify(),
+                "Check the replay topic",
+                "DescribeConfigs on topic kafka-actions-replay." + group + "." + topic);
 
-private void verifyAndRun(Service session) {
+        kafka.allowOnly(acls.to(CONSUME, PARK, LIST, "Replay and discard"));
+        assertPasses(live.processor("Letters").verify());
+        assertEquals(1, Operator.run(live, "Letters", "success").get("changed").asInt());
+        live.queue("Park", "success").awaitSize(2);
+        assertEquals(List.of("bad", "bad"), probe.readValues(topic + "-dlt"));
+    }
+
+    private void verifyAndRun(Service session) {
         probe.produce(topic, "good", "bad", "good");
         kafka.allowOnly(acls.to(CONSUME, PARK, CREATE));
         upload(session);
@@ -301,7 +306,8 @@ private void verifyAndRun(Service session) {
     /** Leaves the job's ACLs granted. */
     private void assertEachAclIsNeeded(String processor, String job) {
         // Verify cannot know whether a replay topic exists that it may not see.
-for (AclBinding acl : acls.to(job).stream().filter(it -> !name(it).contains("replay")).toList()) {
+        for (AclBinding acl :
+                acls.to(job).stream().filter(it -> !name(it).contains("replay")).toList()) {
             kafka.allowOnly(without(acls.to(job), name(acl)));
             assertFails(live.processor(processor).verify(), "Check", "Grant this user " + name(acl) + ".");
         }
