@@ -27,7 +27,8 @@ public final class GroupLetters {
     private final String group;
     private final String source;
     private final BooleanSupplier keepGoing;
-    private final LetterStates states;
+    final LetterStates states;
+
     private final Map<Scope, OffsetSet> parked = new HashMap<>();
     private final LetterSet replaced = new LetterSet();
 
@@ -50,7 +51,12 @@ public final class GroupLetters {
                         ends.getOrDefault(partition, 0L),
                         keepGoing,
                         event -> letter(
-                                        new LetterId(topic.name(), topic.id(), partition.partition(), event.offset()),
+                                        new LetterId(
+                                                topic.name(),
+                                                topic.id(),
+                                                partition.partition(),
+                                                event.offset(),
+                                                event.timestamp()),
                                         event)
                                 .ifPresent(visitor));
             }

@@ -1,5 +1,6 @@
 package nifi.kafka.actions.deadletter;
 
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -15,25 +16,27 @@ import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.kafka.Commit;
 import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.Checkpoint;
+import nifi.kafka.actions.ledger.KeySet;
 import nifi.kafka.actions.replay.Decision;
 import nifi.kafka.actions.replay.LetterId;
 import nifi.kafka.actions.state.History;
 import org.apache.kafka.common.TopicPartition;
 
 /** What has become of a group's dead letters from one topic, by its replay topic and its commits there at one moment. */
-public final class LetterStates {
+final class LetterStates {
     private final Brokers brokers;
     private final BooleanSupplier keepGoing;
     private final Map<TopicPartition, Long> ends;
 
-    private final LetterSet replaced = new LetterSet();
-    private final LetterSet replaying = new LetterSet();
-    private final LetterSet resolved = new LetterSet();
-    private final LetterSet discarded = new LetterSet();
+    private final KeySet replaced = new KeySet();
+    private final KeySet replaying = new KeySet();
+    private final KeySet resolved = new KeySet();
+    private final KeySet discarded = new KeySet();
     private final Map<Letter.Discard, LetterSet> discards = new LinkedHashMap<>();
+    private Optional<Map.Entry<Letter.Discard, LetterSet>> lastFound = Optional.empty();
 
     /** Reads the whole replay topic. Throws {@link CancellationException} once {@code keepGoing} is false. */
-    public LetterStates(Brokers brokers, History history, String group, String source, BooleanSupplier keepGoing) {
+    LetterStates(Brokers brokers, History history, String group, String source, BooleanSupplier keepGoing) {
         this.brokers = brokers;
         this.keepGoing = keepGoing;
         String name = Topics.replayTopic(group, source);
@@ -55,23 +58,30 @@ public final class LetterStates {
 
     /** Nothing for a letter whose replay has failed, since a newer letter stands for its event. */
     Optional<Letter.State> of(LetterId letter) {
-        if (replaced.contains(letter)) {
+        if (ends.isEmpty()) {
+            return Optional.of(Letter.State.OUTSTANDING);
+        }
+        byte[] key = letter.encode().getBytes(StandardCharsets.UTF_8);
+        if (replaced.contains(key)) {
             return Optional.empty();
         }
-        if (replaying.contains(letter)) {
+        if (replaying.contains(key)) {
             return Optional.of(Letter.State.REPLAYING);
         }
-        if (resolved.contains(letter)) {
+        if (resolved.contains(key)) {
             return Optional.of(Letter.State.RESOLVED);
         }
-        return Optional.of(discarded.contains(letter) ? Letter.State.DISCARDED : Letter.State.OUTSTANDING);
+        return Optional.of(discarded.contains(key) ? Letter.State.DISCARDED : Letter.State.OUTSTANDING);
     }
 
+    /** For a letter that is discarded. Neighbours mostly share their discard, so the last one is tried first. */
     Optional<Letter.Discard> discardOf(LetterId letter) {
-        return discards.entrySet().stream()
-                .filter(it -> it.getValue().contains(letter))
-                .map(Map.Entry::getKey)
-                .findFirst();
+        if (lastFound.filter(it -> it.getValue().contains(letter)).isEmpty()) {
+            lastFound = discards.entrySet().stream()
+                    .filter(it -> it.getValue().contains(letter))
+                    .findFirst();
+        }
+        return lastFound.map(Map.Entry::getKey);
     }
 
     /** Reads the replay topic again, and shows one decision for each letter that has any. */
@@ -87,19 +97,20 @@ public final class LetterStates {
 
     private void note(Event record, Decision decision, ReplayProgress progress) {
         LetterId letter = decision.letter();
+        byte[] key = letter.encode().getBytes(StandardCharsets.UTF_8);
         switch (decision.kind()) {
-            case PARKED_AGAIN -> replaced.add(letter);
+            case PARKED_AGAIN -> replaced.add(key);
             case DISCARD -> {
-                discarded.add(letter);
+                discarded.add(key);
                 Instant at = Instant.ofEpochMilli(record.timestamp()).truncatedTo(ChronoUnit.SECONDS);
                 discards.computeIfAbsent(new Letter.Discard(decision.by(), decision.note(), at), it -> new LetterSet())
                         .add(letter);
             }
             case REPLAY -> {
                 if (progress.isAhead(record.offset())) {
-                    replaying.add(letter);
+                    replaying.add(key);
                 } else if (progress.hasFinished(record.offset())) {
-                    resolved.add(letter);
+                    resolved.add(key);
                 }
             }
         }

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import nifi.kafka.actions.api.Clock;
@@ -51,7 +52,8 @@ public final class KafkaBrokers implements Brokers, AutoCloseable {
     private final Lazy<Admin> admin;
     private final RangeReader rangeReader;
     private volatile @Nullable String id;
-    private volatile Listing listing = new Listing(Set.of(), -LIST_MILLIS);
+    private final AtomicReference<Listing> listing = new AtomicReference<>(new Listing(Set.of(), 0));
+    private volatile long listedAt = -LIST_MILLIS;
 
     public KafkaBrokers(Clients clients) {
         this.clients = clients;
@@ -91,19 +93,27 @@ public final class KafkaBrokers implements Brokers, AutoCloseable {
 
     @Override
     public Set<String> topicNames() {
-        Set<String> names = await(admin().listTopics().names());
-        listing =
-                new Listing(names.stream().filter(Topics::isReplay).collect(Collectors.toSet()), Clock.SYSTEM.millis());
-        return names;
+        return await(listTopics());
     }
 
     /** From a list, since asking for a topic by name would put a denial into the brokers' log if the user has no ACL for it. */
     @Override
     public Set<String> replayTopics() {
-        if (Clock.SYSTEM.millis() - listing.at() >= LIST_MILLIS) {
-            topicNames();
+        if (Clock.SYSTEM.millis() - listedAt >= LIST_MILLIS) {
+            // Deliveries wait for the caller, so it gets the last list, and a listing that fails changes nothing.
+            var unused = listTopics();
         }
-        return listing.replayTopics();
+        return listing.get().replayTopics();
+    }
+
+    private Future<Set<String>> listTopics() {
+        long at = Clock.SYSTEM.millis();
+        listedAt = at;
+        return admin().listTopics().names().thenApply(names -> {
+            var found = new Listing(names.stream().filter(Topics::isReplay).collect(Collectors.toSet()), at);
+            listing.updateAndGet(last -> last.at() > at ? last : found);
+            return names;
+        });
     }
 
     @Override

@@ -14,6 +14,9 @@ public final class FailingStretch {
     /** All deliveries of the partition that have failed by themselves, in this stretch or not. */
     long deliveries;
 
+    /** The failed deliveries of the stretch that will be halved. */
+    long batches;
+
     long failed;
     /** The events between the failed ones that have not failed. */
     long between;
@@ -30,6 +33,7 @@ public final class FailingStretch {
             clear();
         }
         deliveries++;
+        batches += events > 1 ? 1 : 0;
         failed += events;
         allAfter = 0;
         doneAfter = 0;
@@ -67,6 +71,7 @@ public final class FailingStretch {
     private void clear() {
         flowFiles.clear();
 
+        batches = 0;
         failed = 0;
         between = 0;
     }

@@ -148,7 +148,7 @@ public final class OutageJudge {
         state = State.HEALTHY;
     }
 
-    /** Weighs the evidence. Returns how many failed FlowFiles speak for an outage. */
+    /** Weighs the evidence. Returns how many failed FlowFiles speak for an outage, less the batches, whose pieces will. */
     public int review(long now) {
         if (isOutage() && reviewedAt - succeededAt >= QUIET_MILLIS && now - reviewedAt < RARE_REVIEW_MILLIS) {
             // Little changes without a success, and a survey of all that waits is dear.
@@ -172,7 +172,7 @@ public final class OutageJudge {
             state = State.OUTAGE;
             probes.begin(now);
         }
-        return failures;
+        return failures - (int) sum(stretches, it -> it.batches);
     }
 
     private List<FailingStretch> surveyTroubled() {

@@ -23,7 +23,7 @@ public final class PartitionReader {
     private final Backlog backlog;
     private final Completion completion;
     private final Bulletins bulletins;
-    /** Of its records, only the replays are events. */
+    /** Of its records, only the replays are events. The others are passed over like transaction markers. */
     private final boolean isReplayTopic;
 
     private String brokersTopicId;
@@ -58,12 +58,15 @@ public final class PartitionReader {
             if (ledger.contradicts(event.offset(), event.leaderEpoch())) {
                 return false;
             }
+            if (isReplayTopic && Decision.replay(event, place.group()).isEmpty()) {
+                continue;
+            }
             passTo(event.offset(), gone);
             cursor++;
             if (!ledger.polled(event.offset(), event.leaderEpoch())) {
                 continue;
             }
-            if (isReplayTopic ? Decision.replay(event, place.group()).isEmpty() : isOwnLetter(event)) {
+            if (isOwnLetter(event)) {
                 completion.finish(Range.of(event.offset()));
             } else {
                 backlog.add(event);

@@ -307,6 +307,11 @@ public class CommitOffsets extends SessionProcessor {
     }
 
     private static Request byOffsets(FlowFile flowFile) {
+        String replayedFrom = flowFile.getAttribute(Attributes.ORIGINAL_TOPIC);
+        if (replayedFrom != null && replayedFrom.equals(flowFile.getAttribute(Attributes.TOPIC))) {
+            throw new BadInput(
+                    "The FlowFile is a replayed dead letter, which only its receipt can finish. Keep the kafka.receipt attribute on it. It will come again.");
+        }
         try {
             GroupPartition place = new GroupPartition(
                     Inputs.group(Attributes.GROUP, flowFile.getAttribute(Attributes.GROUP)),

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import nifi.kafka.actions.deadletter.ParkedEvents;
 import nifi.kafka.actions.reconcile.Balance;
 import nifi.kafka.actions.reconcile.Figure;
 import nifi.kafka.actions.reconcile.Question;
@@ -36,8 +37,10 @@ record ReportFormat(Question question, Report report) {
         question.period().from().ifPresent(time -> json.put("from", time.toString()));
         question.period().until().ifPresent(time -> json.put("until", time.toString()));
         putCounts(json.putObject("totals"), report.totals());
-        ArrayNode discards = putParked(json, report.parked()).putArray("discards");
-        report.discards()
+        ArrayNode discards =
+                json.putObject("parked").<ObjectNode>setAll(parked()).putArray("discards");
+        report.parked()
+                .discards()
                 .forEach((discard, events) ->
                         LetterReport.putDiscard(discards.addObject(), discard).put("events", events));
         report.notes().forEach(json.putArray("notes")::add);
@@ -49,7 +52,7 @@ record ReportFormat(Question question, Report report) {
                     .put("end", partition.end())
                     .put("countedToEnd", partition.countedToEnd());
             putCounts(entry, partition.balance());
-            putParked(entry, partition.parked());
+
             ObjectNode offsets = entry.putObject("offsets");
             for (Figure loss : LOSSES) {
                 ArrayNode ranges = offsets.putArray(camelCase(loss));
@@ -69,8 +72,7 @@ record ReportFormat(Question question, Report report) {
             attributes.put(
                     PREFIX + words(figure, "."), Long.toString(report.totals().count(figure)));
         }
-        putParked(JsonNodeFactory.instance.objectNode(), report.parked())
-                .properties()
+        parked().properties()
                 .forEach(
                         it -> attributes.put(PREFIX + it.getKey(), it.getValue().asText()));
         attributes.put(PREFIX + "lost", Long.toString(report.totals().losses()));
@@ -95,9 +97,14 @@ record ReportFormat(Question question, Report report) {
         return report.isBalanced() ? "balanced" : "mismatch";
     }
 
-    private static ObjectNode putParked(ObjectNode json, Report.Parked parked) {
-        return json.putObject("parked")
-                .put("outstanding", parked.outstanding())
+    private ObjectNode parked() {
+        ParkedEvents.Totals parked = report.parked();
+        long outstanding = parked.outstanding().values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("outstanding", outstanding)
                 .put("resolved", parked.resolved())
                 .put("discarded", parked.discarded());
     }

@@ -13,21 +13,21 @@ import java.util.stream.Collectors;
 import nifi.kafka.actions.api.DeadLetterHeaders;
 import nifi.kafka.actions.api.DeadLetterOrigin;
 import nifi.kafka.actions.api.Event;
-import nifi.kafka.actions.deadletter.SettledEvents;
+import nifi.kafka.actions.deadletter.ParkedEvents;
 import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.replay.Decision;
 import nifi.kafka.actions.replay.LetterId;
 import org.apache.kafka.common.TopicPartition;
 
-/** Finds the group's dead letters for the partitions' audits, and notices those that have been deleted. The letter of a settled event is found in the replay topic too. */
+/** Finds the group's dead letters for the partitions' audits, and notices those that have been deleted. One that is no longer needed is found in the replay topic too. */
 final class DeadLetterAudit {
     private final AuditClient client;
     private final Question question;
     private final Topic source;
 
     private final List<PartitionAudit> partitions;
-    private final SettledEvents settled;
+    private final ParkedEvents parkedEvents;
     private final boolean isFirstRun;
     private final TopicLosses unplaced;
     private final Map<String, Progress.DeadLetterLog> known;
@@ -40,9 +40,9 @@ final class DeadLetterAudit {
             Topic source,
             Progress saved,
             List<PartitionAudit> partitions,
-            SettledEvents settled,
+            ParkedEvents parkedEvents,
             TopicLosses unplaced) {
-        this.settled = settled;
+        this.parkedEvents = parkedEvents;
         isFirstRun = saved.partitions().isEmpty();
         this.client = client;
         this.question = question;
@@ -64,7 +64,7 @@ final class DeadLetterAudit {
                 Progress.DeadLetterLog log = entry.getValue();
                 Map<Integer, Long> lost = new HashMap<>(log.held());
                 int partition = Integer.parseInt(entry.getKey().substring(name.length() + 1));
-                settledLetters(
+                spareLetters(
                         log.topicId(),
                         partition,
                         0,
@@ -87,7 +87,7 @@ final class DeadLetterAudit {
         }
         if (isFirstRun) {
             Set<String> existing = topics.values().stream().map(Topic::id).collect(Collectors.toSet());
-            settled.forEachLetter(it -> {
+            parkedEvents.forEachSpareLetter(it -> {
                 if (!existing.contains(it.letter().topicId())
                         && question.deadLetterTopics().contains(it.letter().topic())
                         && isCounted(it.origin())) {
@@ -144,9 +144,9 @@ final class DeadLetterAudit {
         return origin.replaces().isEmpty();
     }
 
-    private void settledLetters(String topicId, int partition, long from, long until, Consumer<Decision> visitor) {
+    private void spareLetters(String topicId, int partition, long from, long until, Consumer<Decision> visitor) {
         if (from < until) {
-            settled.forEachLetter(it -> {
+            parkedEvents.forEachSpareLetter(it -> {
                 LetterId id = it.letter();
                 if (id.topicId().equals(topicId)
                         && id.partition() == partition
@@ -166,7 +166,7 @@ final class DeadLetterAudit {
         counts.forEach((partition, count) -> {
             Account account = partitions.get(partition).account;
             List<Progress.Letter> letters = named.stream()
-                    .filter(it -> it.partition() == partition && !settled.contains(partition, it.offset()))
+                    .filter(it -> it.partition() == partition && !parkedEvents.isSafe(partition, it.offset()))
                     .toList();
             letters.forEach(letter -> account.lose(Figure.MISSING, letter.offset()));
             account.add(Figure.MISSING, Math.max(0, count - letters.size()));
@@ -189,8 +189,8 @@ final class DeadLetterAudit {
         private final List<DeadLetterOrigin> late = new ArrayList<>();
 
         private long pendingFrom;
-        /** Letters of settled events that were deleted before any run saw them. */
-        private long settledUnseen;
+        /** Letters that are no longer needed, and were deleted before any run saw them. */
+        private long spareUnseen;
 
         Log(Topic topic, TopicPartition partition, long start, long end) {
             startBefore = start;
@@ -216,10 +216,10 @@ final class DeadLetterAudit {
         }
 
         void readNew() {
-            settledLetters(topicId, partition.partition(), seenBefore, startBefore, it -> {
+            spareLetters(topicId, partition.partition(), seenBefore, startBefore, it -> {
                 count(it.origin());
                 held.merge(it.origin().partition(), 1L, Long::sum);
-                settledUnseen++;
+                spareUnseen++;
             });
             client.readAll(
                     partition,
@@ -241,7 +241,7 @@ final class DeadLetterAudit {
         }
 
         void checkStart(long start) {
-            long unseen = Math.min(start, end) - seenBefore - settledUnseen;
+            long unseen = Math.min(start, end) - seenBefore - spareUnseen;
             // With the sink's records, an event whose letter was never seen is found missing by name.
             if (unseen > 0 && question.evidence() == Evidence.TALLY) {
                 // Those that the tally misses are counted as missing.
@@ -259,7 +259,7 @@ final class DeadLetterAudit {
                 held.clear();
                 oldest.clear();
                 letters(start, end, this::hold);
-                settledLetters(
+                spareLetters(
                         topicId,
                         partition.partition(),
                         0,
@@ -298,12 +298,15 @@ final class DeadLetterAudit {
         }
 
         private Optional<DeadLetterOrigin> origin(Event event) {
+            LetterId id =
+                    new LetterId(partition.topic(), topicId, partition.partition(), event.offset(), event.timestamp());
             return DeadLetterHeaders.read(partition.topic(), event.headers())
                     .filter(origin -> origin.group().equals(question.group())
                             && origin.topic().equals(source.name())
                             && source.hasId(origin.topicId())
                             && origin.partition() >= 0
-                            && origin.partition() < partitions.size());
+                            && origin.partition() < partitions.size()
+                            && !parkedEvents.isVoid(id, origin));
         }
     }
 }

@@ -1,7 +1,7 @@
 package nifi.kafka.actions.reconcile;
 
 import nifi.kafka.actions.api.Event;
-import nifi.kafka.actions.deadletter.SettledEvents;
+import nifi.kafka.actions.deadletter.ParkedEvents;
 import nifi.kafka.actions.ledger.OffsetSet;
 import nifi.kafka.actions.ledger.Range;
 
@@ -16,7 +16,7 @@ record Judge(
         SinkEvidence sink,
         Account account,
         OffsetSet parked,
-        SettledEvents settled,
+        ParkedEvents parkedEvents,
         AuditScope scope,
         long provenUntil) {
 
@@ -31,8 +31,8 @@ record Judge(
         }
         SinkEvidence.Word word = sink.about(snapshot, event);
         int partition = snapshot.partition().partition();
-        boolean isParked = parked.contains(event.offset()) || settled.contains(partition, event.offset());
-        boolean isResolved = settled.isResolved(partition, event.offset());
+        boolean isParked = parked.contains(event.offset()) || parkedEvents.isSafe(partition, event.offset());
+        boolean isResolved = parkedEvents.isResolved(partition, event.offset());
         // A replay puts a parked event into the sink. Only a snapshot of a flow at rest can miss it there.
         Figure verdict = !isResolved
                 ? verdict(word, isParked, byTally)

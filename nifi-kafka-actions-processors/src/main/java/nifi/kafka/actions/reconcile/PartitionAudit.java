@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import nifi.kafka.actions.api.DeadLetterOrigin;
 import nifi.kafka.actions.api.Event;
-import nifi.kafka.actions.deadletter.SettledEvents;
+import nifi.kafka.actions.deadletter.ParkedEvents;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.ledger.OffsetSet;
 import nifi.kafka.actions.ledger.Range;
@@ -31,7 +31,7 @@ final class PartitionAudit {
     private final LetterCount letters;
     private final Evidence evidence;
     private final AuditScope scope;
-    private final SettledEvents settled;
+
     private final Judge judge;
     private final long from;
 
@@ -47,11 +47,11 @@ final class PartitionAudit {
             PartitionSnapshot snapshot,
             Question question,
             SinkEvidence sink,
-            SettledEvents settled,
+            ParkedEvents parkedEvents,
             AuditScope scope,
             Progress.@Nullable Partition saved) {
         this.scope = scope;
-        this.settled = settled;
+
         this.client = client;
         this.snapshot = snapshot;
         Progress.Partition start = saved == null ? Progress.Partition.startingAt(snapshot.origin()) : saved;
@@ -78,7 +78,7 @@ final class PartitionAudit {
                         .map(Progress.Sighting::position)
                         .orElse(0L))
                 .orElse(Long.MAX_VALUE);
-        judge = new Judge(snapshot, question.evidence(), sink, account, parked, settled, scope, provenUntil);
+        judge = new Judge(snapshot, question.evidence(), sink, account, parked, parkedEvents, scope, provenUntil);
     }
 
     /** Enters what the group itself has counted as removed or skipped since the last run. */
@@ -220,20 +220,7 @@ final class PartitionAudit {
                 });
         int number = snapshot.partition().partition();
         long end = snapshot.end();
-        return new Report.Partition(
-                number,
-                from,
-                until,
-                snapshot.position(),
-                end,
-                reached == end,
-                now.balance(),
-                until > from
-                        ? Report.Parked.of(
-                                now.count(Figure.DEAD_LETTERED),
-                                settled.resolvedWithin(number, new Range(from, until)),
-                                settled.discardedWithin(number, new Range(from, until)))
-                        : new Report.Parked(0, 0, 0));
+        return new Report.Partition(number, from, until, snapshot.position(), end, reached == end, now.balance());
     }
 
     private void enterOwedLetters(Account into) {

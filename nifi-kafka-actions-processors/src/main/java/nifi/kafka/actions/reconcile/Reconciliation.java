@@ -14,8 +14,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import nifi.kafka.actions.api.SessionException;
-import nifi.kafka.actions.deadletter.LetterStates;
-import nifi.kafka.actions.deadletter.SettledEvents;
+import nifi.kafka.actions.deadletter.GroupLetters;
+import nifi.kafka.actions.deadletter.ParkedEvents;
 import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.kafka.KafkaErrors;
 import nifi.kafka.actions.kafka.Topic;
@@ -47,7 +47,7 @@ public final class Reconciliation {
     private final String topicId;
     private final List<PartitionAudit> partitions = new ArrayList<>();
     private final TopicLosses unplaced;
-    private final SettledEvents settled;
+    private final ParkedEvents parkedEvents;
     private final DeadLetterAudit deadLetters;
     private final long startedMillis;
 
@@ -69,11 +69,9 @@ public final class Reconciliation {
         };
         Progress saved = loaded.map(progress -> topic.hasId(progress.topicId()) ? progress : recreated(progress, topic))
                 .orElseGet(() -> new Progress(topic.id(), Map.of(), Map.of(), Balance.EMPTY, List.of()));
-        settled = new SettledEvents(
-                new LetterStates(client.brokers(), history, question.group(), topic.name(), client.keepGoing()),
-                topic,
-                question.period());
-        List<AuditScope> scopes = AuditScope.of(client.brokers(), topic, snapshots, question.period());
+        var letters = new GroupLetters(client.brokers(), history, question.group(), topic.name(), client.keepGoing());
+        parkedEvents = new ParkedEvents(letters, question.deadLetterTopics(), topic, question.period());
+        List<AuditScope> scopes = AuditScope.of(client, topic, snapshots, question.period());
         for (PartitionSnapshot snapshot : snapshots) {
             int number = snapshot.partition().partition();
             partitions.add(new PartitionAudit(
@@ -81,12 +79,12 @@ public final class Reconciliation {
                     snapshot,
                     question,
                     evidence,
-                    settled,
+                    parkedEvents,
                     scopes.get(number),
                     saved.partitions().get(number)));
         }
         unplaced = new TopicLosses(saved);
-        deadLetters = new DeadLetterAudit(client, question, topic, saved, partitions, settled, unplaced);
+        deadLetters = new DeadLetterAudit(client, question, topic, saved, partitions, parkedEvents, unplaced);
     }
 
     /**
@@ -174,7 +172,7 @@ public final class Reconciliation {
                     "The unverified events were tallied by release 0.1.0, which did not count parked and skipped events apart. One among them that Up To Offset"
                             + " passed, or whose dead letter was deleted before a run saw it, shows only with the sink's records as evidence.");
         }
-        return new Report(reports, totals.balance(), notes, mismatchId(), newEvents(), settled.discards());
+        return new Report(reports, totals.balance(), notes, mismatchId(), newEvents(), parkedEvents.totals());
     }
 
     private long newEvents() {

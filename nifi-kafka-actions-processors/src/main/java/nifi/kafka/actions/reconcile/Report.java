@@ -1,10 +1,9 @@
 package nifi.kafka.actions.reconcile;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import nifi.kafka.actions.deadletter.Letter;
+import nifi.kafka.actions.deadletter.ParkedEvents;
 
 /**
  * The result of a run. Its figures add up all runs since the checkpoint began.
@@ -13,7 +12,7 @@ import nifi.kafka.actions.deadletter.Letter;
  * @param notes explain the losses that have no offsets
  * @param mismatchId names the losses on record, for clearing exactly these
  * @param newEvents how many events of the source this run judged
- * @param discards each with how many events it gave up
+ *
  */
 public record Report(
         List<Partition> partitions,
@@ -21,19 +20,7 @@ public record Report(
         List<String> notes,
         Optional<String> mismatchId,
         long newEvents,
-        Map<Letter.Discard, Long> discards) {
-
-    /** The parked events by what has become of them. One whose replay is under way is outstanding. */
-    public record Parked(long outstanding, long resolved, long discarded) {
-        static Parked of(long all, long resolved, long discarded) {
-            long settled = Math.min(all, resolved + discarded);
-            return new Parked(all - settled, Math.min(settled, resolved), settled - Math.min(settled, resolved));
-        }
-
-        private Parked plus(Parked other) {
-            return new Parked(outstanding + other.outstanding, resolved + other.resolved, discarded + other.discarded);
-        }
-    }
+        ParkedEvents.Totals parked) {
 
     /**
      * One partition, whose window reaches from {@code from} up to, and not including, {@code until}.
@@ -41,18 +28,7 @@ public record Report(
      * @param countedToEnd false if so many events lie above the window that their figures are lower bounds
      */
     public record Partition(
-            int partition,
-            long from,
-            long until,
-            long position,
-            long end,
-            boolean countedToEnd,
-            Balance balance,
-            Parked parked) {}
-
-    public Parked parked() {
-        return partitions.stream().map(Partition::parked).reduce(new Parked(0, 0, 0), Parked::plus);
-    }
+            int partition, long from, long until, long position, long end, boolean countedToEnd, Balance balance) {}
 
     public boolean isBalanced() {
         return totals.losses() == 0;
@@ -60,7 +36,8 @@ public record Report(
 
     /** Whether the windows take in every event that the topic has. */
     public boolean isComplete() {
-        return Stream.of(Figure.UNCONFIRMED, Figure.IN_FLIGHT, Figure.DONE_AHEAD, Figure.UNREAD)
-                .allMatch(figure -> totals.count(figure) == 0);
+        return partitions.stream().allMatch(Partition::countedToEnd)
+                && Stream.of(Figure.UNCONFIRMED, Figure.IN_FLIGHT, Figure.DONE_AHEAD, Figure.UNREAD)
+                        .allMatch(figure -> totals.count(figure) == 0);
     }
 }

@@ -13,6 +13,7 @@ import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.api.SessionException;
 import nifi.kafka.actions.kafka.Topic;
 import nifi.kafka.actions.ledger.EventId;
+import nifi.kafka.actions.ledger.KeySet;
 import nifi.kafka.actions.ledger.OffsetSet;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.TopicIds;

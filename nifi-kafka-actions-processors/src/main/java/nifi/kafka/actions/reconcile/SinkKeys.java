@@ -8,6 +8,7 @@ import java.util.Iterator;
 import java.util.Map;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.ledger.KeySet;
 
 /** The Kafka keys in a sink. A key that a tombstone deletes is not expected there. */
 final class SinkKeys implements SinkEvidence {

@@ -92,6 +92,20 @@ class PoisonTest {
         assertEquals(List.of(), flow.node.bulletins);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {2, 6, 10, 14})
+    void twoOnOrderedPartitionsAreNoOutageThoughOneBeginsABatch(int secondsApart) {
+        flow.settings.ordering = Subscription.Ordering.PARTITION;
+        flow.settings.batched = true;
+        flow.isPoison = event -> event < 2;
+        flow.start(2).produce(1);
+        flow.run(secondsApart);
+        flow.produceInto(1, 1_000);
+        flow.drain(Duration.ofMinutes(2));
+
+        assertEquals(Set.of(0, 1), flow.parked);
+    }
+
     @Test
     void underAfterLoopSeveralInARowAreParkedToo() {
         flow.settings.strategy = Subscription.CommitStrategy.AFTER_LOOP;

@@ -19,7 +19,6 @@ import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.kafka.Commit;
 import nifi.kafka.actions.outage.RetryPolicy;
-import org.apache.kafka.common.TopicPartition;
 
 /** The recommended flow around a real loop, on simulated time: a sink, CommitOffsets, RetryEvents and DeadLetterEvents. */
 final class RetryingFlow {
@@ -65,10 +64,15 @@ final class RetryingFlow {
 
     /** Events are numbered from 0, and take turns among the partitions and 50 keys. */
     void produce(int count) {
-        List<TopicPartition> partitions = kafka.topic().partitions();
+        for (int i = 0; i < count; i++) {
+            produceInto(produced % kafka.topic().partitionCount(), 1);
+        }
+    }
+
+    void produceInto(int partition, int count) {
         for (int end = produced + count; produced < end; produced++) {
             kafka.append(
-                    partitions.get(produced % partitions.size()),
+                    kafka.topic().partitions().get(partition),
                     "key" + produced % 50,
                     ByteBuffer.allocate(Integer.BYTES).putInt(produced).array());
         }

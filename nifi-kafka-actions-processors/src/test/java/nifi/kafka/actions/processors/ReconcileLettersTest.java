@@ -72,6 +72,42 @@ class ReconcileLettersTest extends ReconcileTestBase {
     }
 
     @Test
+    void aDiscardedEventThatReachedTheSinkHidesNoOutstandingLetter() throws InitializationException {
+        flow.useSink("id", "Event ID", "Incremental");
+        List<MockFlowFile> events = produceAndReceive(2);
+        flow.park(events.get(0), events.get(1));
+        flow.store(events.get(0));
+        flow.decide("Discard", events.get(0));
+
+        assertParked("1 0 1", flow.expect("balanced"));
+    }
+
+    @Test
+    void aFirstLetterMayGoWhileTheOneAfterItsFailedReplayStays() throws InitializationException {
+        MockFlowFile event = produceAndReceive(1).getFirst();
+        flow.park(event);
+        flow.expect("balanced");
+        flow.decide("Replay", event);
+        flow.park(flow.receive(1).getFirst());
+        flow.probe.deleteRecordsBefore(flow.topic + "-dlt", 0, 1);
+
+        assertParked("1 0 0", flow.expect("balanced"));
+        flow.probe.deleteRecordsBefore(flow.topic + "-dlt", 0, 2);
+        assertEquals(1, flow.expect("mismatch").at("/totals/missing").asInt());
+    }
+
+    @Test
+    void eventsOfThePeriodThatRetentionTookAreALossThoughTheLogNowBeginsWithAMarker() {
+        flow.finish(produceAndReceive(1));
+        flow.stop();
+        produceTransactions();
+        flow.probe.deleteRecordsBefore(flow.topic, 0, 3);
+        flow.reconcile.setProperty("From", DAY.toString());
+
+        assertEquals(2, flow.expect("mismatch").at("/totals/removed").asInt());
+    }
+
+    @Test
     void aFullAuditMissesAResolvedEventThatTheSinkLacks() throws InitializationException {
         flow.useSink("id", "Event ID", "Full Audit");
         List<MockFlowFile> events = produceAndReceive(2);

@@ -1,4 +1,4 @@
-package nifi.kafka.actions.reconcile;
+package nifi.kafka.actions.ledger;
 
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -6,7 +6,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 
 /** A set of keys, held as eight bytes of each one's SHA-256. Fill it first, then ask. */
-final class KeySet {
+public final class KeySet {
     /** Many small arrays grow without ever needing twice the memory. */
     private static final int BUCKETS = 4_096;
 
@@ -15,7 +15,7 @@ final class KeySet {
     private final MessageDigest sha256;
     private boolean sorted;
 
-    KeySet() {
+    public KeySet() {
         try {
             sha256 = MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException impossible) {
@@ -23,7 +23,7 @@ final class KeySet {
         }
     }
 
-    void add(byte[] key) {
+    public void add(byte[] key) {
         long hash = hash(key);
         int bucket = Math.floorMod(hash, BUCKETS);
         if (sizes[bucket] == buckets[bucket].length) {
@@ -33,7 +33,7 @@ final class KeySet {
         sorted = false;
     }
 
-    boolean contains(byte[] key) {
+    public boolean contains(byte[] key) {
         if (!sorted) {
             for (int bucket = 0; bucket < BUCKETS; bucket++) {
                 Arrays.sort(buckets[bucket], 0, sizes[bucket]);

@@ -1,0 +1,106 @@
+package nifi.kafka.actions.deadletter;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import nifi.kafka.actions.api.DeadLetterOrigin;
+import nifi.kafka.actions.kafka.Topic;
+import nifi.kafka.actions.ledger.OffsetSet;
+import nifi.kafka.actions.replay.Decision;
+import nifi.kafka.actions.replay.LetterId;
+
+/** What has become of the parked events of a topic, for reconciliation. It reads the dead-letter and replay topics whole. */
+public final class ParkedEvents {
+    private static final OffsetSet NONE = new OffsetSet();
+    private static final int MAX_DISCARDS = 1_000;
+
+    /**
+     * The letters of a period by their state.
+     *
+     * @param outstanding by partition, with those that are being replayed
+     * @param discards the first ones, each with how many letters it gave up
+     */
+    public record Totals(
+            Map<Integer, Long> outstanding, long resolved, long discarded, Map<Letter.Discard, Long> discards) {}
+
+    private final LetterStates states;
+    private final Topic source;
+    private final Period period;
+    /** Events that are settled, or that a letter or a replay still holds. */
+    private final Map<Integer, OffsetSet> safe = new HashMap<>();
+
+    private final Map<Integer, OffsetSet> resolvedEvents = new HashMap<>();
+    private final Map<Integer, Long> outstanding = new HashMap<>();
+    private final Map<Letter.Discard, Long> discards = new LinkedHashMap<>();
+    private long resolved;
+    private long discarded;
+
+    public ParkedEvents(GroupLetters letters, Set<String> deadLetterTopics, Topic source, Period period) {
+        this.source = source;
+        this.period = period;
+        states = letters.states;
+        // The replay topic also knows of letters that have been deleted.
+        states.forEachDecided(decision -> states.of(decision.letter())
+                .filter(state -> state != Letter.State.OUTSTANDING)
+                .ifPresent(state -> note(decision.letter(), decision.origin(), state)));
+        letters.read(deadLetterTopics, letter -> {
+            if (letter.state() == Letter.State.OUTSTANDING) {
+                note(letter.id(), letter.origin(), letter.state());
+            }
+        });
+    }
+
+    public Totals totals() {
+        return new Totals(outstanding, resolved, discarded, discards);
+    }
+
+    public boolean isResolved(int partition, long offset) {
+        return resolvedEvents.getOrDefault(partition, NONE).contains(offset);
+    }
+
+    public boolean isSafe(int partition, long offset) {
+        return safe.getOrDefault(partition, NONE).contains(offset);
+    }
+
+    /** Whether the letter's replay has failed, and the letter that took its place is gone. */
+    public boolean isVoid(LetterId letter, DeadLetterOrigin origin) {
+        return !isSafe(origin.partition(), origin.offset()) && states.of(letter).isEmpty();
+    }
+
+    /** Shows a decision for each letter that is no longer needed, whether or not its topic still holds it. */
+    public void forEachSpareLetter(Consumer<Decision> visitor) {
+        states.forEachDecided(decision -> {
+            DeadLetterOrigin origin = decision.origin();
+            boolean isNeeded = states.of(decision.letter()).equals(Optional.of(Letter.State.OUTSTANDING));
+            if (!isNeeded && source.hasId(origin.topicId()) && isSafe(origin.partition(), origin.offset())) {
+                visitor.accept(decision);
+            }
+        });
+    }
+
+    private void note(LetterId letter, DeadLetterOrigin origin, Letter.State state) {
+        if (source.hasId(origin.topicId())) {
+            safe.computeIfAbsent(origin.partition(), it -> new OffsetSet()).add(origin.offset());
+            if (state == Letter.State.RESOLVED) {
+                resolvedEvents
+                        .computeIfAbsent(origin.partition(), it -> new OffsetSet())
+                        .add(origin.offset());
+            }
+        }
+        if (period.contains(origin.firstTimestamp())) {
+            switch (state) {
+                case OUTSTANDING, REPLAYING -> outstanding.merge(origin.partition(), 1L, Long::sum);
+                case RESOLVED -> resolved++;
+                case DISCARDED -> {
+                    discarded++;
+                    states.discardOf(letter)
+                            .filter(it -> discards.size() < MAX_DISCARDS || discards.containsKey(it))
+                            .ifPresent(it -> discards.merge(it, 1L, Long::sum));
+                }
+            }
+        }
+    }
+}
