@@ -31,6 +31,7 @@ class ArchitectureTest {
             "kafka",
             "state",
             "partition",
+            "metrics",
             "member",
             "deadletter",
             "session",

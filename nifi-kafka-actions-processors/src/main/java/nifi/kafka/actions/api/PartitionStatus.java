@@ -17,7 +17,11 @@ public record PartitionStatus(
         int partition, OptionalLong position, long earliest, long end, long removed, Optional<Open> open) {
     /** The offsets from the position on that the log still has. */
     public long lag() {
-        return Math.max(0, end - Math.max(earliest, position.orElse(earliest)));
+        return lag(position.orElse(earliest), earliest, end);
+    }
+
+    public static long lag(long position, long earliest, long end) {
+        return Math.max(0, end - Math.max(earliest, position));
     }
 
     /** The open deliveries. */

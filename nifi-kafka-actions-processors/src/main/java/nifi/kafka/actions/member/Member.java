@@ -2,21 +2,20 @@ package nifi.kafka.actions.member;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.DeliveryBatch;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
-import nifi.kafka.actions.api.PartitionStatus;
 import nifi.kafka.actions.kafka.Clients;
 import nifi.kafka.actions.kafka.KafkaGroupClient;
 import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.metrics.MemberSnapshot;
+import nifi.kafka.actions.metrics.SnapshotSource;
 import nifi.kafka.actions.partition.OwnedPartition;
 import nifi.kafka.actions.partition.PartitionCall;
 import org.apache.kafka.common.KafkaException;
@@ -24,7 +23,7 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link SessionLoop} on its own thread, as other threads see it. */
-public final class Member implements PartitionCall.Server {
+public final class Member implements PartitionCall.Server, SnapshotSource {
     private final String group;
     private final Clock clock;
     private final Alarms alarms;
@@ -108,10 +107,16 @@ public final class Member implements PartitionCall.Server {
         }
     }
 
-    /** The open deliveries of the topic's partitions that this member owns, by partition. */
-    public CompletableFuture<Map<Integer, PartitionStatus.Open>> openDeliveries(String topic) {
-        return ask(owned -> owned.filter(it -> it.place.topic().equals(topic))
-                .collect(Collectors.toUnmodifiableMap(it -> it.place.partition(), it -> it.deliveries.summary())));
+    @Override
+    public List<GroupPartition> assigned() {
+        return loop.assigned.current().stream()
+                .map(id -> GroupPartition.of(group, id))
+                .toList();
+    }
+
+    @Override
+    public CompletableFuture<MemberSnapshot> snapshot() {
+        return ask(owned -> loop.snapshots.take(owned.toList()));
     }
 
     /** The originals at those offsets that are kept for DLQ tracking. */

@@ -16,6 +16,7 @@ import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Timing;
 import nifi.kafka.actions.kafka.GroupClient;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.metrics.SnapshotTaker;
 import nifi.kafka.actions.outage.FailingStretch;
 import nifi.kafka.actions.outage.OutageJudge;
 import nifi.kafka.actions.partition.DeliverySchedule;
@@ -48,6 +49,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
 
     final Mailbox mailbox;
     final Outbox outbox;
+    final SnapshotTaker snapshots;
     final AssignedPartitions assigned = new AssignedPartitions();
     private final DeliverySchedule schedule = new DeliverySchedule();
     private final String group;
@@ -100,6 +102,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
         watchdog = new Watchdog(subscription.redeliveryTimeout(), schedule, clock, this::tellOverdue);
         stallWatch = new StallWatch(subscription, alarms, clock);
         judge = new OutageJudge(subscription.ordering() != Subscription.Ordering.NONE, this::survey);
+        snapshots = new SnapshotTaker(subscription.maxInFlight(), judge, flow, clock);
         outageWatch = new OutageWatch(judge, group, alarms);
         resender = new Resender(setup.brokers(), schedule, mailbox, alarms, clock);
         committer = new Committer(client, setup.history(), alarms, clock);

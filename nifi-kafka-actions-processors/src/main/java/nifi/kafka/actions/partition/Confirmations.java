@@ -1,10 +1,12 @@
 package nifi.kafka.actions.partition;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.ledger.Checkpoint;
@@ -25,7 +27,9 @@ public final class Confirmations {
     private final Deque<Waiter> waiters = new ArrayDeque<>();
     private final GroupPartition place;
     private final CommittedState recorded;
+    private final Clock clock;
     private boolean hasEpoch;
+    private long committedAt;
 
     /** Counts changes to the ledger. A commit confirms the revision at which it was proposed. */
     private long revision = 1;
@@ -36,10 +40,12 @@ public final class Confirmations {
 
     private String lastFailure = "";
 
-    Confirmations(GroupPartition place, CommittedState recorded, boolean hasEpoch) {
+    Confirmations(GroupPartition place, CommittedState recorded, boolean hasEpoch, Clock clock) {
         this.place = place;
         this.recorded = recorded;
         this.hasEpoch = hasEpoch;
+        this.clock = clock;
+        committedAt = clock.millis();
     }
 
     /** Whether the broker has the epoch, without which receipts would mean nothing after a restart. */
@@ -65,6 +71,11 @@ public final class Confirmations {
 
     public long confirmedRevision() {
         return confirmedRevision;
+    }
+
+    /** Since the broker last confirmed a commit, or else since the partition came here. */
+    public Duration sinceCommit() {
+        return Duration.ofMillis(clock.millis() - committedAt);
     }
 
     /** Why commits are not confirmed, as far as is known. */
@@ -97,6 +108,10 @@ public final class Confirmations {
     public void confirm(Checkpoint checkpoint, long proposedAt) {
         if (proposedAt < confirmedRevision) {
             return;
+        }
+        // Changes that record nothing are confirmed without a commit.
+        if (needsCommit() || checkpoint.isNewsAfter(recorded.checkpoint())) {
+            committedAt = clock.millis();
         }
         recorded.confirm(checkpoint);
         confirmedRevision = proposedAt;

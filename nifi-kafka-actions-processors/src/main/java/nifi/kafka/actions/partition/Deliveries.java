@@ -33,6 +33,7 @@ public final class Deliveries {
     private int arrived;
     private int inFlow;
     private int resent;
+    private long retries;
 
     Deliveries(Subscription subscription, Clock clock, DeliverySchedule schedule, Ledger ledger, KeyQueues keyQueues) {
         this.subscription = subscription;
@@ -113,6 +114,7 @@ public final class Deliveries {
 
     /** Has the events delivered again after a delay. */
     void postpone(Delivery delivery, long delayMillis) {
+        retries += delivery.state == Delivery.State.WAITING ? 0 : 1;
         // The schedule is sorted by the due time, so that may change only while the delivery is off it.
         schedule.remove(delivery);
         delivery.dueAt = clock.millis() + delayMillis;
@@ -199,6 +201,17 @@ public final class Deliveries {
     /** How many of those have come again. */
     public int resent() {
         return resent;
+    }
+
+    /** How many wait to come again. */
+    public long waiting() {
+        return ready.size()
+                + stream().filter(it -> it.state == Delivery.State.WAITING).count();
+    }
+
+    /** How often one was scheduled to come again. */
+    public long retries() {
+        return retries;
     }
 
     public PartitionStatus.Open summary() {

@@ -87,7 +87,7 @@ public final class OwnedPartition {
         deliveries = new Deliveries(subscription, clock, schedule, ledger, keyQueues);
         spent = new SpentAttempts(ledger, deliveries);
         evidence = new OutageEvidence(place, ledger, deliveries, judge, clock);
-        confirmations = new Confirmations(place, ledger.committed(), start.inherited());
+        confirmations = new Confirmations(place, ledger.committed(), start.inherited(), clock);
         completion = new Completion(place, ledger, deliveries, confirmations, bulletins);
         reader = new PartitionReader(place, start, subscription.topics(), ledger, backlog, completion, bulletins);
         rule = subscription.strategy() == Subscription.CommitStrategy.AFTER_LOOP

@@ -192,6 +192,8 @@ public class ReconcileEvents extends SessionProcessor {
                     ? reconcile(context, question, Collections.emptyIterator())
                     : reconcileWithSink(context, session, question, flowFile);
             if (report.isPresent()) {
+                long losses = report.get().totals().losses();
+                kafka(context).findings().publishLosses(question.group(), question.topic(), getIdentifier(), losses);
                 publish(session, flowFile, new ReportFormat(question, report.get()));
             } else {
                 session.rollback();

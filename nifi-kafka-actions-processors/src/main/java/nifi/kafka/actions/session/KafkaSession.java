@@ -19,6 +19,8 @@ import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.kafka.Clients;
 import nifi.kafka.actions.kafka.KafkaBrokers;
 import nifi.kafka.actions.kafka.KafkaErrors;
+import nifi.kafka.actions.metrics.Findings;
+import nifi.kafka.actions.metrics.SessionMetrics;
 import nifi.kafka.actions.state.History;
 import nifi.kafka.actions.state.HistoryPruner;
 import nifi.kafka.actions.state.SharedState;
@@ -35,6 +37,7 @@ public final class KafkaSession implements AutoCloseable {
     private final FlowView flow;
     private final LineageRelay relay;
     private final DeadLetters deadLetters;
+    private final SessionMetrics metrics;
 
     /** Makes no connection yet. */
     public KafkaSession(Clients clients, Timing timing, SharedState state, FlowView flow) {
@@ -50,6 +53,7 @@ public final class KafkaSession implements AutoCloseable {
         deadLetters = new DeadLetters(clients, brokers, runs::keptEvents);
         pruner = new HistoryPruner(state, brokers);
         pruner.start();
+        metrics = new SessionMetrics(flow.service(), runs::members, brokers);
     }
 
     /** Starts a processor's run. It joins the group when it is first asked for events, if {@code mayJoin} allows. */
@@ -82,6 +86,11 @@ public final class KafkaSession implements AutoCloseable {
         return KafkaErrors.explained(() -> offsets.reset(group, topic, partition, target));
     }
 
+    /** Takes what a processor has counted, and shows it as metrics. */
+    public Findings findings() {
+        return metrics.findings();
+    }
+
     public Brokers brokers() {
         return brokers;
     }
@@ -93,6 +102,7 @@ public final class KafkaSession implements AutoCloseable {
     /** Commits what is done, leaves all groups and closes all clients. Takes a few seconds at most. */
     @Override
     public void close() {
+        metrics.close();
         pruner.close();
         relay.close();
         try (brokers;

@@ -64,7 +64,10 @@ public record OffsetReports(KafkaBrokers brokers, ConsumerRuns runs, FlowView fl
             throw OffsetResets.unknownGroup(group);
         }
         Map<Integer, PartitionStatus.Open> open = new HashMap<>();
-        runs.members(group).forEach(member -> open.putAll(brokers.await(member.openDeliveries(topic))));
+        runs.members(group).stream()
+                .flatMap(member -> brokers.await(member.snapshot()).partitions().entrySet().stream())
+                .filter(it -> it.getKey().topic().equals(topic))
+                .forEach(it -> open.put(it.getKey().partition(), it.getValue().open()));
         Map<Receipt, String> lastSeen = flow.lastSeen(open.values().stream()
                 .flatMap(it -> it.oldest().flatMap(PartitionStatus.Oldest::receipt).stream())
                 .toList());

@@ -1,0 +1,67 @@
+package nifi.kafka.actions.metrics;
+
+import java.util.Collection;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.metrics.Readings.Reading;
+
+/** An MBean for each partition of a service's members. It is named after no member, so a successor's is the same. */
+final class PartitionMetrics {
+    private static final String PAUSE_REASON = "pause-reason";
+    private static final Map<String, Function<Reading, Object>> ATTRIBUTES = Map.ofEntries(
+            Map.entry("records-lag", it -> it.lag().map(Long::doubleValue).orElse(Double.NaN)),
+            number("committed-offset", MemberSnapshot.Partition::position),
+            number("last-commit-seconds-ago", it -> Beans.seconds(it.sinceCommit())),
+            number("open-deliveries", it -> it.open().deliveries()),
+            number("oldest-open-age-seconds", PartitionMetrics::oldestAge),
+            number("waiting-retries", MemberSnapshot.Partition::waitingRetries),
+            number("retry-total", MemberSnapshot.Partition::retries),
+            number("parked-total", MemberSnapshot.Partition::parked),
+            number("paused", it -> it.pause() == Pause.NONE ? 0 : 1),
+            Map.entry(PAUSE_REASON, it -> it.partition().pause().word()),
+            Map.entry("snapshot-age-seconds", it -> Beans.seconds(it.age())));
+
+    private final Beans beans;
+    private final Readings readings;
+    private Set<GroupPartition> shown = Set.of();
+
+    PartitionMetrics(Beans beans, Readings readings) {
+        this.beans = beans;
+        this.readings = readings;
+    }
+
+    /** Adds and removes MBeans, so that there is one for each of these partitions. For one thread. */
+    void show(Collection<GroupPartition> partitions) {
+        Set<GroupPartition> wanted = Set.copyOf(partitions);
+        shown.stream().filter(place -> !wanted.contains(place)).forEach(this::remove);
+        wanted.stream().filter(place -> !shown.contains(place)).forEach(this::add);
+        shown = wanted;
+    }
+
+    private void add(GroupPartition place) {
+        ATTRIBUTES.forEach((attribute, value) -> {
+            Object unknown = attribute.equals(PAUSE_REASON) ? "unknown" : Double.NaN;
+            beans.add(
+                    name(place), attribute, () -> readings.of(place).map(value).orElse(unknown));
+        });
+    }
+
+    private void remove(GroupPartition place) {
+        ATTRIBUTES.keySet().forEach(attribute -> beans.remove(name(place), attribute));
+    }
+
+    private static Beans.Name name(GroupPartition place) {
+        return new Beans.Name("partition-metrics", place.group(), place.topic(), "partition", place.partition());
+    }
+
+    private static double oldestAge(MemberSnapshot.Partition partition) {
+        return partition.open().oldest().map(it -> Beans.seconds(it.age())).orElse(0.0);
+    }
+
+    private static Map.Entry<String, Function<Reading, Object>> number(
+            String attribute, Function<MemberSnapshot.Partition, Number> figure) {
+        return Map.entry(attribute, reading -> figure.apply(reading.partition()).doubleValue());
+    }
+}

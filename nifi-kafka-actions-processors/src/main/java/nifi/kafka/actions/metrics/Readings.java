@@ -1,0 +1,140 @@
+package nifi.kafka.actions.metrics;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.PartitionStatus;
+import nifi.kafka.actions.kafka.Brokers;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a scrape sees of a service's partitions. Its first read asks all members for a snapshot, and the brokers where
+ * the logs end, since a consumer does not learn that while it is paused. Whoever is late is shown by their last answer.
+ */
+final class Readings {
+    /** A scrape reads one attribute after another, and all reads within this time share one round of questions. */
+    static final long FRESH_MILLIS = 1_000;
+
+    private static final long PATIENCE_MILLIS = 500;
+
+    /**
+     * One partition.
+     *
+     * @param age of the snapshot
+     * @param lag absent if the brokers did not say
+     */
+    record Reading(MemberSnapshot.Partition partition, Duration age, Optional<Long> lag) {}
+
+    private final Supplier<? extends List<? extends SnapshotSource>> members;
+    private final Brokers brokers;
+    private final Clock clock;
+    private final Map<SnapshotSource, Questions> questions = new HashMap<>();
+    private final Map<GroupPartition, Reading> readings = new HashMap<>();
+    private long freshUntil;
+
+    Readings(Supplier<? extends List<? extends SnapshotSource>> members, Brokers brokers, Clock clock) {
+        this.members = members;
+        this.brokers = brokers;
+        this.clock = clock;
+    }
+
+    /** Absent until a member has found the partition's start and said so. */
+    synchronized Optional<Reading> of(GroupPartition place) {
+        if (clock.millis() >= freshUntil) {
+            refresh();
+            freshUntil = clock.millis() + FRESH_MILLIS;
+        }
+        return Optional.ofNullable(readings.get(place));
+    }
+
+    private void refresh() {
+        List<? extends SnapshotSource> current = members.get();
+        questions.keySet().retainAll(current);
+        current.forEach(member -> questions.computeIfAbsent(member, Questions::new));
+        CompletableFuture.allOf(
+                        questions.values().stream().flatMap(Questions::ask).toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+                .join();
+        readings.clear();
+        questions.values().forEach(Questions::noteAnswers);
+    }
+
+    /** Where the logs begin and end. */
+    private record Logs(Map<TopicPartition, Long> earliest, Map<TopicPartition, Long> latest) {
+        Optional<Long> lag(TopicPartition id, long position) {
+            return Optional.ofNullable(latest.get(id))
+                    .map(end -> PartitionStatus.lag(position, earliest.getOrDefault(id, 0L), end));
+        }
+    }
+
+    /** The two questions about one member. */
+    private final class Questions {
+        private final SnapshotSource member;
+        private final Question<MemberSnapshot> snapshot;
+        private final Question<Logs> logs;
+
+        Questions(SnapshotSource member) {
+            this.member = member;
+            snapshot = new Question<>(member::snapshot);
+            logs = new Question<>(() -> CompletableFuture.supplyAsync(this::lookUpLogs, Thread::startVirtualThread));
+        }
+
+        Stream<CompletableFuture<?>> ask() {
+            return Stream.concat(snapshot.ask(), logs.ask());
+        }
+
+        void noteAnswers() {
+            snapshot.answer().ifPresent(taken -> member.assigned().forEach(place -> note(place, taken)));
+        }
+
+        private void note(GroupPartition place, MemberSnapshot taken) {
+            MemberSnapshot.Partition partition = taken.partitions().get(place);
+            if (partition != null) {
+                Optional<Long> lag = logs.answer().flatMap(it -> it.lag(place.id(), partition.position()));
+                readings.put(place, new Reading(partition, Duration.ofMillis(clock.millis() - taken.takenAt()), lag));
+            }
+        }
+
+        private Logs lookUpLogs() {
+            List<TopicPartition> ids =
+                    member.assigned().stream().map(GroupPartition::id).toList();
+            return new Logs(brokers.earliest(ids), brokers.latest(ids));
+        }
+    }
+
+    /** It is not asked or waited for again until it has been answered, so scrapes cannot pile up in a mailbox. */
+    private static final class Question<T> {
+        private final Supplier<CompletableFuture<T>> source;
+        private CompletableFuture<?> pending = CompletableFuture.completedFuture(null);
+        private volatile @Nullable T answer;
+
+        Question(Supplier<CompletableFuture<T>> source) {
+            this.source = source;
+        }
+
+        /** Returns what to wait for, if anything. */
+        Stream<CompletableFuture<?>> ask() {
+            if (!pending.isDone()) {
+                return Stream.empty();
+            }
+            pending = source.get()
+                    .whenComplete((result, failure) -> answer = result)
+                    .exceptionally(failure -> null);
+            return Stream.of(pending);
+        }
+
+        /** The last one. Absent before the first, and after a failure. */
+        Optional<T> answer() {
+            return Optional.ofNullable(answer);
+        }
+    }
+}
