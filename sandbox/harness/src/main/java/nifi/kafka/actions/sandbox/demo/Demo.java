@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
 import nifi.kafka.actions.sandbox.nifi.LocalNiFi;
-import nifi.kafka.actions.sandbox.nifi.Project;
 import nifi.kafka.actions.sandbox.rest.LiveGroup;
 import nifi.kafka.actions.sandbox.rest.LiveQueue;
 import nifi.kafka.actions.sandbox.rest.NiFiApi;
@@ -22,7 +21,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.awaitility.core.ConditionTimeoutException;
 
 /**
- * Sends transactions through {@code flows/debit-cards.json}, destroys NiFi halfway, and reconciles the table and the
+ * Sends transactions through {@link DebitCards}, destroys NiFi halfway, and reconciles the table and the
  * archive with the topic. It exits 0 only if nothing is lost.
  */
 public final class Demo {
@@ -56,7 +55,8 @@ public final class Demo {
                 "Sent %,d debit-card transactions. Some are malformed, and some are of a card that the%n"
                         + "database does not know yet.%n",
                 sent);
-        flow = nifi.upload(Project.flow("debit-cards")
+        flow = nifi.upload(DebitCards.flow()
+                .definition()
                 .withParameters(Map.of(
                         "Bootstrap Servers",
                         kafka.bootstrapServers(),

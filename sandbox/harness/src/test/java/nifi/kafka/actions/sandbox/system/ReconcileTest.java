@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.Map;
 import java.util.stream.IntStream;
+import nifi.kafka.actions.sandbox.demo.DebitCards;
 import nifi.kafka.actions.sandbox.flow.Flow;
 import nifi.kafka.actions.sandbox.flow.Service;
 import nifi.kafka.actions.sandbox.flow.Types;
@@ -19,9 +20,9 @@ class ReconcileTest extends SystemTest {
         try (LocalDatabase database = new LocalDatabase()) {
             database.execute("CREATE TABLE transactions (id VARCHAR PRIMARY KEY, event_id VARCHAR)");
             String topic = probe.createTopic(1);
-            LiveGroup flow = upload(
-                    "debit-cards",
-                    Map.of(
+            LiveGroup flow = upload(DebitCards.flow()
+                    .definition()
+                    .withParameters(Map.of(
                             "Bootstrap Servers",
                             kafka.bootstrapServers(),
                             "Topic",
@@ -35,7 +36,7 @@ class ReconcileTest extends SystemTest {
                             "Reconcile Every",
                             "300 millis",
                             "Sink Delay",
-                            "3 sec"));
+                            "3 sec")));
             probe.produce(topic, "{not JSON");
             flow.startExcept("Query the table", "List the archive");
             awaitNoLag(topic);

@@ -1,4 +1,4 @@
-package nifi.kafka.actions.sandbox.examples;
+package nifi.kafka.actions.sandbox.demo;
 
 import java.util.List;
 import nifi.kafka.actions.sandbox.flow.Flow;
@@ -6,8 +6,11 @@ import nifi.kafka.actions.sandbox.flow.Processor;
 import nifi.kafka.actions.sandbox.flow.Service;
 import nifi.kafka.actions.sandbox.flow.Types;
 
-/** The demo's flow: transactions go into a database and an archive, and reconciliation shows that both are whole. */
-final class DebitCards {
+/**
+ * The demo's flow: transactions go into a database and an archive, and reconciliation shows that both are whole. It is
+ * not in {@code flows/}, because its database services are the sandbox's own.
+ */
+public final class DebitCards {
     private static final int ROW = 232;
     private static final int LEFT = -664;
     private static final int RIGHT = 664;
@@ -37,7 +40,7 @@ final class DebitCards {
 
     private DebitCards() {}
 
-    static Flow flow() {
+    public static Flow flow() {
         DebitCards cards = new DebitCards();
         cards.process();
         cards.audit();
