@@ -27,6 +27,11 @@ public final class LiveGroup {
     /** Uploads a flow into a new group, with a parameter context of its own. Nothing in it runs yet. */
     public static LiveGroup upload(NiFiApi api, FlowDefinition flow) {
         String tag = UUID.randomUUID().toString().substring(0, 8);
+        return uploadAsItIs(api, flow.withContextName(flow.name() + " " + tag));
+    }
+
+    /** Uploads a flow as the canvas does, which gives it an existing parameter context of the same name. */
+    public static LiveGroup uploadAsItIs(NiFiApi api, FlowDefinition flow) {
         Map<String, String> form = Map.of(
                 "groupName",
                 flow.name(),
@@ -35,9 +40,9 @@ public final class LiveGroup {
                 "positionY",
                 "0",
                 "clientId",
-                tag,
+                UUID.randomUUID().toString(),
                 "file",
-                flow.withContextName(flow.name() + " " + tag).toJson());
+                flow.toJson());
         return new LiveGroup(
                 api,
                 api.postForm("/process-groups/root/process-groups/upload", form)
