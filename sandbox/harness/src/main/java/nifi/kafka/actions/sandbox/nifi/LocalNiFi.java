@@ -30,6 +30,7 @@ public final class LocalNiFi implements AutoCloseable {
     private static @Nullable LocalNiFi shared;
 
     private final int port = Loopback.freePort();
+    private final String exporterAddress = Loopback.HOST + ":" + Loopback.freePort();
     private final NiFiHome home;
     private final NiFiApi api;
     private final List<String> jvmOptions = new ArrayList<>();
@@ -48,13 +49,17 @@ public final class LocalNiFi implements AutoCloseable {
                 "-Djava.awt.headless=true",
                 "-Dnifi.properties.file.path=conf/nifi.properties",
                 "-Dorg.apache.nifi.management.server.address=" + Loopback.HOST + ":" + Loopback.freePort()));
+        if (builder.withExporter) {
+            jvmOptions.add("-javaagent:" + Project.target().resolve("nifi/agent/jmx_prometheus_javaagent.jar") + "="
+                    + exporterAddress + ":" + Project.root().resolve("monitoring/jmx-exporter.yml"));
+        }
         jvmOptions.addAll(builder.jvmOptions);
     }
 
     /** Returns this JVM's common NiFi. Whoever wants to end or configure a NiFi builds their own. */
     public static synchronized LocalNiFi shared() {
         if (shared == null) {
-            shared = builder().start();
+            shared = builder().withExporter().start();
             Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
         }
         return shared;
@@ -66,6 +71,11 @@ public final class LocalNiFi implements AutoCloseable {
 
     public NiFiApi api() {
         return api;
+    }
+
+    /** Returns where Prometheus can scrape a NiFi that was built {@link Builder#withExporter}, as the shared one is. */
+    public String exporterAddress() {
+        return exporterAddress;
     }
 
     /** Uploads a flow into a new process group. Nothing in it runs yet. */
@@ -224,6 +234,7 @@ public final class LocalNiFi implements AutoCloseable {
         private String heap = "1g";
         private boolean quickStart = true;
         private boolean withLineageTask = true;
+        private boolean withExporter;
 
         private Builder() {}
 
@@ -259,6 +270,12 @@ public final class LocalNiFi implements AutoCloseable {
         /** Leaves out the KafkaLineageReportingTask, as in a NiFi that has only just got the NAR. */
         public Builder withoutLineageTask() {
             withLineageTask = false;
+            return this;
+        }
+
+        /** Adds the Prometheus JMX exporter, with the configuration in {@code monitoring/}. */
+        public Builder withExporter() {
+            withExporter = true;
             return this;
         }
 
