@@ -7,7 +7,7 @@ import nifi.kafka.actions.sandbox.flow.Service;
 import nifi.kafka.actions.sandbox.flow.Types;
 
 /** Batches of JSON events go into a table whose key is the event's id, and reconciliation checks that column. */
-final class UpsertJson {
+public final class UpsertJson {
     private static final int ROW = 232;
     private static final int SIDE = 720;
     private static final String ID = "event_id";
@@ -21,22 +21,39 @@ final class UpsertJson {
     private final String group = flow.parameter("Group", "orders-processing", "The consumer group");
     private final String table = flow.parameter("Table", "orders", "The table, whose primary key is " + ID);
     private final Service reader = flow.service("JSON reader", Types.JSON_READER);
-    private final Service database = flow.service("Database", Types.H2_CONNECTION_POOL)
-            .set(
-                    "Database Connection URL",
-                    flow.parameter("Database URL", "jdbc:h2:tcp://localhost/./shop", "The database"))
-            .comment("The sandbox's own. In your NiFi, use a DBCPConnectionPool.");
+    private final String url = flow.parameter("Database URL", "jdbc:postgresql://localhost/shop", "The database");
+    private final Service database;
 
-    private UpsertJson() {}
+    private UpsertJson(String poolType) {
+        database = flow.service("Database", poolType).set("Database Connection URL", url);
+    }
 
+    /** The flow as it is shipped, for PostgreSQL. */
     static Flow flow() {
-        UpsertJson example = new UpsertJson();
-        example.store();
+        UpsertJson example = new UpsertJson(Types.DBCP_CONNECTION_POOL);
+        String driver = example.flow.parameter("Database Driver", "/opt/postgresql.jar", "The JDBC driver's file");
+        example.database
+                .set("Database Driver Class Name", "org.postgresql.Driver")
+                .set("database-driver-locations", driver)
+                .comment("Set Database User and Password. For another database, change the driver's class here, and"
+                        + " Database Type on Upsert.");
+        example.store().set("db-type", "PostgreSQL");
         example.audit();
         return example.flow;
     }
 
-    private void store() {
+    /** The same flow for the sandbox, whose NiFi has no DBCPConnectionPool. */
+    public static Flow onH2() {
+        UpsertJson example = new UpsertJson(Types.H2_CONNECTION_POOL);
+        example.store()
+                .set("db-type", "Database Dialect Service")
+                .set("Database Dialect Service", example.flow.service("H2 dialect", Types.H2_DIALECT));
+        example.audit();
+        return example.flow;
+    }
+
+    /** Returns the PutDatabaseRecord. */
+    private Processor store() {
         Processor consume = step(
                         0,
                         "Consume",
@@ -55,8 +72,6 @@ final class UpsertJson {
                         "An event that comes twice has the same id,\nso it writes its own row again.")
                 .set("put-db-record-record-reader", reader)
                 .set("put-db-record-dcbp-service", database)
-                .set("db-type", "Database Dialect Service")
-                .set("Database Dialect Service", flow.service("H2 dialect", Types.H2_DIALECT))
                 .set("put-db-record-statement-type", "UPSERT")
                 .set("put-db-record-table-name", table)
                 .penalty("0 sec");
@@ -75,6 +90,7 @@ final class UpsertJson {
         park.to(attention, "failure").named("not parked");
         retry.to(attention, "failure").named("not retried");
         commit.to(attention, "failure").named("not committed").via(SIDE + 176, 2 * ROW + 64);
+        return upsert;
     }
 
     private void audit() {

@@ -25,6 +25,7 @@ public final class Types {
     public static final String H2_DIALECT = "nifi.kafka.actions.sandbox.components.H2Dialect";
 
     public static final String UPDATE_ATTRIBUTE = "org.apache.nifi.processors.attributes.UpdateAttribute";
+    public static final String DBCP_CONNECTION_POOL = "org.apache.nifi.dbcp.DBCPConnectionPool";
     public static final String JSON_READER = "org.apache.nifi.json.JsonTreeReader";
     public static final String JSON_WRITER = "org.apache.nifi.json.JsonRecordSetWriter";
     public static final String CSV_READER = "org.apache.nifi.csv.CSVReader";
@@ -48,6 +49,9 @@ public final class Types {
         }
         if (type.startsWith(STANDARD_PACKAGE)) {
             return bundle("org.apache.nifi", "nifi-standard-nar", NIFI_VERSION);
+        }
+        if (type.equals(DBCP_CONNECTION_POOL)) {
+            return bundle("org.apache.nifi", "nifi-dbcp-service-nar", NIFI_VERSION);
         }
         if (type.equals(UPDATE_ATTRIBUTE)) {
             return bundle("org.apache.nifi", "nifi-update-attribute-nar", NIFI_VERSION);

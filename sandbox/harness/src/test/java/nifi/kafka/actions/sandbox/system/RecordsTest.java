@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import nifi.kafka.actions.sandbox.examples.UpsertJson;
 import nifi.kafka.actions.sandbox.flow.Flow;
 import nifi.kafka.actions.sandbox.flow.Processor;
 import nifi.kafka.actions.sandbox.flow.Service;
@@ -23,8 +24,19 @@ class RecordsTest extends RecipeTest {
         try (LocalDatabase database = new LocalDatabase()) {
             database.execute("CREATE TABLE orders (event_id VARCHAR PRIMARY KEY, n INT NOT NULL)");
             String topic = probe.createTopic(2);
-            LiveGroup flow = recipe(
-                    "upsert-json", topic, Map.of("Database URL", database.url(), "Reconcile Every", "300 millis"));
+            LiveGroup flow = upload(UpsertJson.onH2()
+                    .definition()
+                    .withParameters(Map.of(
+                            "Bootstrap Servers",
+                            kafka.bootstrapServers(),
+                            "Topic",
+                            topic,
+                            "Group",
+                            group,
+                            "Database URL",
+                            database.url(),
+                            "Reconcile Every",
+                            "300 millis")));
             probe.send(List.of(
                     new ProducerRecord<>(topic, "{not JSON".getBytes(UTF_8)),
                     new ProducerRecord<>(topic, new byte[1], null)));
