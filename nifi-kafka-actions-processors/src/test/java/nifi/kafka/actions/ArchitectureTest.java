@@ -32,6 +32,7 @@ class ArchitectureTest {
             "kafka",
             "state",
             "partition",
+            "metrics",
             "member",
             "deadletter",
             "session",

@@ -1,12 +1,15 @@
 package nifi.kafka.actions.session;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import nifi.kafka.actions.api.SessionException;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.deadletter.DeadLetters;
@@ -15,12 +18,13 @@ import nifi.kafka.actions.deadletter.GroupLetters;
 import nifi.kafka.actions.deadletter.Letter;
 import nifi.kafka.actions.kafka.KafkaBrokers;
 import nifi.kafka.actions.kafka.KafkaErrors;
+import nifi.kafka.actions.metrics.Findings;
 import nifi.kafka.actions.replay.Decision;
 import nifi.kafka.actions.state.History;
 import org.apache.kafka.common.KafkaException;
 
 /** What an operator does with dead letters. Thread-safe. Failures are {@link SessionException}s. */
-public record LetterDesk(KafkaBrokers brokers, History history, DeadLetters deadLetters) {
+public record LetterDesk(KafkaBrokers brokers, History history, DeadLetters deadLetters, Findings findings) {
     /** The letters that one group has parked from one topic. */
     public record Subject(String group, String topic, Set<String> deadLetterTopics) {}
 
@@ -29,9 +33,10 @@ public record LetterDesk(KafkaBrokers brokers, History history, DeadLetters dead
 
     /** Shows the visitor each letter. Returns the dead-letter topics that do not exist. */
     public List<String> list(Subject subject, BooleanSupplier keepGoing, Consumer<Letter> visitor) {
-        return KafkaErrors.explained(
-                () -> new GroupLetters(brokers, history, subject.group(), subject.topic(), keepGoing)
-                        .read(subject.deadLetterTopics(), visitor));
+        return read(subject, keepGoing, letter -> {
+            visitor.accept(letter);
+            return letter;
+        });
     }
 
     /** The same, and carries the order out. The visitor sees each letter in its new state, and whether that has changed. */
@@ -39,17 +44,17 @@ public record LetterDesk(KafkaBrokers brokers, History history, DeadLetters dead
             Subject subject, Order order, BooleanSupplier keepGoing, BiConsumer<Letter, Boolean> visitor) {
         Letter.State next = order.kind() == Decision.Kind.REPLAY ? Letter.State.REPLAYING : Letter.State.DISCARDED;
         try (DecisionWriter writer = deadLetters.decisions(subject.group(), subject.topic())) {
-            return list(subject, keepGoing, letter -> {
+            return read(subject, keepGoing, letter -> {
                 boolean changes = letter.state() == Letter.State.OUTSTANDING
                         && order.appliesTo().test(letter);
                 if (changes) {
                     writer.write(letter, order.kind(), order.by(), order.note());
                 }
-                visitor.accept(
-                        changes
-                                ? new Letter(letter.id(), letter.event(), letter.origin(), next, Optional.empty())
-                                : letter,
-                        changes);
+                Letter after = changes
+                        ? new Letter(letter.id(), letter.event(), letter.origin(), next, Optional.empty())
+                        : letter;
+                visitor.accept(after, changes);
+                return after;
             });
         } catch (KafkaException | SessionException failure) {
             throw new SessionException(
@@ -58,5 +63,21 @@ public record LetterDesk(KafkaBrokers brokers, History history, DeadLetters dead
                             + " The others stay outstanding: run this again.",
                     failure);
         }
+    }
+
+    /** Also gives the metrics how many letters are still owed, in the states that the visitor returns. */
+    private List<String> read(Subject subject, BooleanSupplier keepGoing, UnaryOperator<Letter> visitor) {
+        Map<Integer, Long> owed = new HashMap<>();
+        List<String> missing = KafkaErrors.explained(() -> new GroupLetters(
+                        brokers, history, subject.group(), subject.topic(), keepGoing)
+                .read(subject.deadLetterTopics(), letter -> {
+                    Letter.State state = visitor.apply(letter).state();
+                    owed.merge(
+                            letter.origin().partition(),
+                            state == Letter.State.OUTSTANDING || state == Letter.State.REPLAYING ? 1L : 0L,
+                            Long::sum);
+                }));
+        findings.publishOutstandingLetters(subject.group(), subject.topic(), owed);
+        return missing;
     }
 }

@@ -6,11 +6,15 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -178,6 +182,22 @@ class ManageDeadLettersTest extends BrokerTest {
         assertContains(
                 "Ops, through processor ", manage().at("/letters/0/discard/by").asText());
         assertEquals(1, manage("Action", "Replay").get("changed").asInt());
+    }
+
+    @Test
+    void theMetricsCountAllLettersThatAreStillOwedWhateverIsSelected() throws IOException, JMException {
+        List<MockFlowFile> events = consume(node, topic).take(4);
+        park(events.subList(0, 1), "one");
+        park(events.subList(1, 4), "other");
+
+        manage("Action", "Discard", "Note", "Test data", "Reason Pattern", "one");
+
+        MBeanServer jmx = ManagementFactory.getPlatformMBeanServer();
+        ObjectName bean = jmx.queryNames(
+                        new ObjectName("nifi.kafka.actions:type=dead-letter-metrics,topic=" + topic + ",*"), null)
+                .iterator()
+                .next();
+        assertEquals(3.0, jmx.getAttribute(bean, "outstanding-letters"));
     }
 
     @Test

@@ -93,7 +93,7 @@ class ReconcileLettersTest extends ReconcileTestBase {
 
         assertParked("1 0 0", flow.expect("balanced"));
         flow.probe.deleteRecordsBefore(flow.topic + "-dlt", 0, 2);
-        assertEquals(1, flow.expect("mismatch").at("/totals/missing").asInt());
+        assertEquals("0-0", offsets(flow.expect("mismatch"), "missing"));
     }
 
     @Test
