@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,8 @@ public final class Lineage<D> {
 
     private record Unexplained<D>(Descendant<D> flowFile, String how, long at) {}
 
+    private record Held<D>(Branch<D> branch, long at) {}
+
     /** A component, and the fingerprint of the deliveries whose receipts it has copied. */
     private record Copy(String component, long deliveries) {}
 
@@ -46,6 +49,7 @@ public final class Lineage<D> {
     private final Map<D, Branch<D>> roots = new LinkedHashMap<>();
     private final Map<UUID, Descendant<D>> flowFiles = new HashMap<>();
     private final Deque<Unexplained<D>> unexplained = new ArrayDeque<>();
+    private final Deque<Held<D>> held = new ArrayDeque<>();
     /** The last removal without children, and the last FlowFile without a parent. One of each explain each other. */
     private final Map<Copy, Descendant<D>> removals = new HashMap<>();
 
@@ -187,6 +191,29 @@ public final class Lineage<D> {
         live(id).ifPresent(flowFile -> seal(flowFile.branch, fate, flowFile.component, ""));
     }
 
+    /** The FlowFile may have siblings that are not reported. Its deliveries never finish, and stay open to adopt those. */
+    public void hold(UUID id, String component, String how, long now) {
+        live(id).ifPresent(flowFile -> hold(flowFile.branch, component, how, now));
+    }
+
+    /** The same for these deliveries. Says whether any was not held yet. */
+    public boolean hold(Predicate<D> deliveries, String component, String how, long now) {
+        int before = held.size();
+        roots.forEach((delivery, root) -> {
+            if (deliveries.test(delivery)) {
+                hold(root, component, how, now);
+            }
+        });
+        return held.size() > before;
+    }
+
+    /** Stops waiting for the unreported FlowFiles of what has been held since that time. */
+    public void giveUpOnSiblings(long since) {
+        while (!held.isEmpty() && held.getFirst().at() <= since) {
+            release(held.removeFirst().branch());
+        }
+    }
+
     /** Takes the FlowFiles that have been unexplained since that time for wrong ends. */
     public void giveUpOnChildren(long since) {
         while (!unexplained.isEmpty() && unexplained.getFirst().at() <= since) {
@@ -273,13 +300,26 @@ public final class Lineage<D> {
         return flowFiles.containsKey(id);
     }
 
+    /** The component that last reported on the FlowFile, or null if its deliveries cannot finish by it. */
+    public @Nullable String lastSeenAt(UUID id) {
+        Descendant<D> flowFile = flowFiles.get(id);
+        return flowFile != null && flowFile.state == Descendant.State.LIVE && flowFile.branch.fate == Fate.OPEN
+                ? flowFile.component
+                : null;
+    }
+
+    public boolean hasWrongEnd(D delivery) {
+        Branch<D> root = roots.get(delivery);
+        return root != null && root.fate == Fate.WRONG_END;
+    }
+
     public boolean hasArrived(UUID id) {
         Descendant<D> flowFile = flowFiles.get(id);
         return flowFile != null && flowFile.state == Descendant.State.ARRIVED;
     }
 
     public boolean isEmpty() {
-        return flowFiles.isEmpty();
+        return flowFiles.isEmpty() && roots.isEmpty();
     }
 
     /** Gives the deliveries up, and forgets the FlowFiles that descend from no other that is open. */
@@ -334,6 +374,14 @@ public final class Lineage<D> {
     private boolean hasOrphan(Descendant<D> flowFile) {
         Descendant<D> orphan = orphans.isEmpty() ? null : orphans.remove(copyOf(flowFile));
         return orphan != null && orphan.state == Descendant.State.LIVE && orphan.component.equals(flowFile.component);
+    }
+
+    private void hold(Branch<D> branch, String component, String how, long now) {
+        if (branch.fate == Fate.OPEN) {
+            branch.awaited++;
+            held.addLast(new Held<>(branch, now));
+            seal(branch, Fate.WRONG_END, component, how);
+        }
     }
 
     private void awaitChildren(Descendant<D> flowFile, String how, long now) {

@@ -25,6 +25,7 @@ final class Arrivals {
                     + " has aged off, was wiped, or is turned off.";
 
     private static final String AWAITED = "Other FlowFiles of its events are awaited.";
+    private static final String WRONG_END = "Another FlowFile of its events did not get here, so they will come again.";
     private static final String UNSEEN =
             "In a Stateless group, the events are committed once the whole run has succeeded.";
     private static final long PATIENCE_MILLIS = 2_000;
@@ -44,11 +45,11 @@ final class Arrivals {
     }
 
     /** Says whether it could: not while provenance is behind, or the task is stopped. */
-    boolean ask(List<FlowFile> flowFiles) {
-        if (!LineageTracker.SHARED.catchUp(PATIENCE_MILLIS)) {
+    boolean ask(List<FlowFile> flowFiles, String processorId) {
+        List<UUID> ids = Ancestry.idsOf(flowFiles);
+        if (!LineageTracker.SHARED.catchUp(PATIENCE_MILLIS) || !LineageTracker.SHARED.reached(ids, processorId)) {
             return false;
         }
-        List<UUID> ids = Ancestry.idsOf(flowFiles);
         List<@Nullable Descent<Receipt>> descents = LineageTracker.SHARED.arrive(ids);
         IdentityHashMap<Descent<Receipt>, List<? extends Request>> shared = new IdentityHashMap<>();
         for (int i = 0; i < flowFiles.size(); i++) {
@@ -78,7 +79,7 @@ final class Arrivals {
         }
         String why = switch (descent.fate()) {
             case OPEN -> AWAITED;
-            case WRONG_END, LOST -> "Another FlowFile of its events did not get here, so they will come again.";
+            case WRONG_END, LOST -> WRONG_END;
             case RETRIED -> "Another FlowFile of this attempt asked for a retry, so the events will come again.";
             case SETTLED, PARKED -> "Another FlowFile has finished its events.";
         };
@@ -88,6 +89,10 @@ final class Arrivals {
     private void askByReceipts(FlowFile flowFile) {
         try {
             List<Receipt> receipts = Receipts.requireUnspent(Receipts.of(flowFile));
+            if (!receipts.isEmpty() && receipts.stream().allMatch(LineageTracker.SHARED::hasWrongEnd)) {
+                requests.answer(flowFile, Outcome.pending(WRONG_END));
+                return;
+            }
             String earlier = flowFile.getAttribute(Attributes.COMMITTED);
             boolean isNew = earlier == null
                     && receipts.stream().noneMatch(it -> it.source().doneOnRead() || it.state() != Receipt.State.FRESH);

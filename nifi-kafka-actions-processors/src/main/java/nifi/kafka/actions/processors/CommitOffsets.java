@@ -205,7 +205,7 @@ public class CommitOffsets extends SessionProcessor {
             flowFiles.forEach(flowFile -> askAtOnce(context, flowFile, upTo, answers));
         } else if (Boolean.TRUE.equals(stateless)) {
             new Arrivals(answers).leaveToProvenance(flowFiles);
-        } else if (!new Arrivals(answers).ask(flowFiles)) {
+        } else if (!new Arrivals(answers).ask(flowFiles, getIdentifier())) {
             session.transfer(flowFiles);
             if (behind.incrementAndGet() > MAX_TRIES) {
                 warn(

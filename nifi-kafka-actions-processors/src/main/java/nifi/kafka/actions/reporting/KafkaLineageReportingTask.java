@@ -55,7 +55,8 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
             return;
         }
         StateManager state = context.getStateManager();
-        Provenance provenance = new NiFiProvenance(context, getLogger());
+        Provenance provenance =
+                new NiFiProvenance(context.getEventAccess(), context.getBulletinRepository(), getLogger(), Clock.SYSTEM);
         try {
             LineageTracker.Start start = startAfter(state.getState(Scope.LOCAL).get(STATE_KEY), provenance.maxId());
             // From here on, a crash must not pass for a clean shutdown.

@@ -22,7 +22,7 @@ public record Finding(Receipt receipt, Fate fate, String component, String how) 
                     "NiFi's provenance has a gap, so their FlowFiles cannot be followed. If this repeats, give the provenance repository more room, and do not use the volatile one.",
                     Request.Ended.Sequel.AGAIN_SOON);
         }
-        String what = "A FlowFile " + how + " " + names.apply(component) + ".";
+        String what = how.replace(Step.COMPONENT, names.apply(component));
         return new Request.Ended(
                 receipt, what, fate == Fate.LOST ? Request.Ended.Sequel.AGAIN_NOW : Request.Ended.Sequel.STAYS_OPEN);
     }

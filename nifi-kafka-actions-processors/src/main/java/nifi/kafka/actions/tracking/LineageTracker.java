@@ -55,6 +55,7 @@ public final class LineageTracker {
     private final Lineage<Receipt> lineage;
 
     private final StepInterpreter interpreter;
+    private final BlindSpotGuard guard;
     private @Nullable ProvenanceReader reader;
     private long trustedSince;
     private volatile long emittedAt;
@@ -81,7 +82,9 @@ public final class LineageTracker {
                 }
             }
         });
-        interpreter = new StepInterpreter(lineage);
+        Consumers consumers = new Consumers();
+        interpreter = new StepInterpreter(lineage, consumers);
+        guard = new BlindSpotGuard(lineage, consumers, clock);
     }
 
     /** The start counts only the first time. Afterwards reading goes on where it stopped. */
@@ -91,8 +94,9 @@ public final class LineageTracker {
             reader = new ProvenanceReader(
                     start.firstId(),
                     clock,
-                    step -> {
+                    (from, step) -> {
                         if (step.kind() != Step.Kind.RECEIVED || step.time() >= trustedSince) {
+                            guard.check(from, step);
                             interpreter.apply(step, clock.millis());
                         }
                     },
@@ -180,6 +184,20 @@ public final class LineageTracker {
         return false;
     }
 
+    /** The FlowFiles are at that CommitOffsets. Call it after catching up, and let them arrive only if it says true. */
+    public synchronized boolean reached(List<UUID> flowFiles, String component) {
+        Provenance source = sources.peek();
+        if (source != null) {
+            guard.check(source, flowFiles, component);
+        }
+        return source != null;
+    }
+
+    /** Whether the delivery stays open for a reason that its owner is told. */
+    public synchronized boolean hasWrongEnd(Receipt receipt) {
+        return lineage.hasWrongEnd(receipt);
+    }
+
     /** See {@link Lineage#arrive}. Catch up first. Acknowledging a complete descent is the caller's job from now on. */
     public synchronized List<@Nullable Descent<Receipt>> arrive(List<UUID> flowFiles) {
         List<@Nullable Descent<Receipt>> descents = lineage.arrive(flowFiles);
@@ -256,7 +274,8 @@ public final class LineageTracker {
         long next = idleAfter < 0 ? Math.min(read, interpreter.firstRecentClone()) : read;
         long finished =
                 findings.values().stream().mapToLong(Dated::eventId).min().orElse(next);
-        return new Start(Math.min(next, Math.min(lineage.firstEventId(), finished)), trustedSince);
+        return new Start(
+                Math.min(next, Math.min(lineage.firstEventId(), finished)), Math.max(trustedSince, guard.heldAt() + 1));
     }
 
     /** Events are missing, so nothing that has begun so far, read or not, may finish, now or after a restart. */
@@ -272,6 +291,7 @@ public final class LineageTracker {
             loseTrack(source);
         }
         if (caughtUp) {
+            guard.settle(source, reader.next());
             interpreter.settle(readAt);
         }
         return caughtUp;

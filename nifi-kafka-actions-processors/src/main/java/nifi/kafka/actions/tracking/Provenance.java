@@ -1,6 +1,7 @@
 package nifi.kafka.actions.tracking;
 
 import java.util.List;
+import java.util.Optional;
 
 /** One NiFi's provenance repository. */
 public interface Provenance {
@@ -12,6 +13,16 @@ public interface Provenance {
 
     /** Whether NiFi has failed to write events since the last call. That leaves no gap in the ids, until a write succeeds. */
     boolean failedToWrite();
+
+    /**
+     * Where a FlowFile may have been cloned that went from one component to the other with no event.
+     *
+     * @param from empty if it is not known
+     */
+    Optional<BlindSpot> blindSpotBetween(String from, String to);
+
+    /** Those that have come to light since the last call, with all events below that id read. One that lasts comes again. */
+    List<BlindSpot> blindSpots(long nextId);
 
     /** The time that an event made now would bear, in epoch milliseconds. */
     long now();

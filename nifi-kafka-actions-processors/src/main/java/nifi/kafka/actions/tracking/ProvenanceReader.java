@@ -2,6 +2,7 @@ package nifi.kafka.actions.tracking;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import nifi.kafka.actions.api.Clock;
 
@@ -14,7 +15,7 @@ final class ProvenanceReader {
     private static final long TURN_MILLIS = 500;
 
     private final Clock clock;
-    private final Consumer<Step> onStep;
+    private final BiConsumer<Provenance, Step> onStep;
     private final Consumer<Provenance> onLoss;
     private long next;
     private long gapAt = -1;
@@ -22,7 +23,7 @@ final class ProvenanceReader {
     /** Before the first event, a gap only means that older ones have aged off. */
     private boolean begun;
 
-    ProvenanceReader(long firstId, Clock clock, Consumer<Step> onStep, Consumer<Provenance> onLoss) {
+    ProvenanceReader(long firstId, Clock clock, BiConsumer<Provenance, Step> onStep, Consumer<Provenance> onLoss) {
         next = firstId;
         this.clock = clock;
         this.onStep = onStep;
@@ -61,7 +62,7 @@ final class ProvenanceReader {
                 }
                 if (step.id() == next) {
                     begun = true;
-                    onStep.accept(step);
+                    onStep.accept(provenance, step);
                     next++;
                 }
             }

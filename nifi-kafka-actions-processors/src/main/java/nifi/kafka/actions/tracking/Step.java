@@ -10,7 +10,7 @@ import nifi.kafka.actions.ledger.Receipt;
  *
  * @param time epoch milliseconds
  * @param component its id
- * @param how for an end, the words between "A FlowFile" and the component's name
+ * @param how for an end, what to tell the user
  * @param receipts those on the FlowFile, read only when they are asked for
  */
 public record Step(
@@ -23,6 +23,9 @@ public record Step(
         String component,
         String how,
         Supplier<List<Receipt>> receipts) {
+    /** Stands for the component's name in a message. */
+    public static final String COMPONENT = "{component}";
+
     /** What happened. */
     public enum Kind {
         /** ConsumeEvents made it. */
@@ -34,6 +37,8 @@ public record Step(
         /** The same at an output port. A Stateless group reports that before the events that made the parent. */
         DESCENDED_AT_PORT,
         SEEN,
+        /** It has siblings that are still to be made, and provenance will not say how many. */
+        ONE_OF_MORE,
         REMOVED,
         ORIGINAL_DROPPED,
         RESPONSE_DROPPED,

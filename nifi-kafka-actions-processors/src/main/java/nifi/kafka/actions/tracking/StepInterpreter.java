@@ -2,13 +2,12 @@ package nifi.kafka.actions.tracking;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.SequencedMap;
 import java.util.SequencedSet;
+import java.util.Set;
 import java.util.UUID;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.lineage.Fate;
@@ -27,10 +26,12 @@ final class StepInterpreter {
 
     private static final int REMEMBERED = 100_000;
 
+    private static final Set<Step.Kind> GOES_ON = Set.of(Step.Kind.CREATED, Step.Kind.SEEN, Step.Kind.ONE_OF_MORE);
+
     private record Passage(UUID flowFile, long at) {}
 
     private final Lineage<Receipt> lineage;
-    private final Map<Receipt.Source, Receipt.Source> sources = new HashMap<>();
+    private final Consumers consumers;
     /** FlowFiles that left one of our processors, and their descendants. Their receipts bind them to nothing. */
     private final SequencedSet<UUID> released = new LinkedHashSet<>();
 
@@ -41,8 +42,9 @@ final class StepInterpreter {
     /** The time of the newest event so far, in epoch milliseconds. */
     private long lastTime;
 
-    StepInterpreter(Lineage<Receipt> lineage) {
+    StepInterpreter(Lineage<Receipt> lineage, Consumers consumers) {
         this.lineage = lineage;
+        this.consumers = consumers;
     }
 
     void apply(Step step, long now) {
@@ -52,12 +54,13 @@ final class StepInterpreter {
             case RECEIVED ->
                 step.receipts().get().stream()
                         .filter(receipt -> !receipt.source().doneOnRead())
-                        .forEach(receipt -> lineage.begin(id, shared(receipt), step.component(), step.id()));
+                        .forEach(receipt -> lineage.begin(
+                                id, consumers.add(step.component(), receipt), step.component(), step.id()));
             case DESCENDED, DESCENDED_AT_PORT -> descend(step);
             default -> {
                 if (adoptIfStray(step, id)) {
                     follow(step, now);
-                } else if (step.kind() != Step.Kind.SEEN && step.kind() != Step.Kind.CREATED) {
+                } else if (!GOES_ON.contains(step.kind())) {
                     released.remove(id);
                 }
             }
@@ -85,7 +88,7 @@ final class StepInterpreter {
             earlyClones.pollFirstEntry();
         }
         if (lineage.isEmpty()) {
-            sources.clear();
+            consumers.clear();
             released.clear();
         }
     }
@@ -96,6 +99,7 @@ final class StepInterpreter {
             return;
         }
         switch (step.kind()) {
+            case ONE_OF_MORE -> lineage.hold(id, step.component(), step.how(), now);
             case REMOVED -> lineage.removed(id, step.component(), step.how(), false, now);
             case ORIGINAL_DROPPED -> lineage.removed(id, step.component(), step.how(), true, now);
             case RESPONSE_DROPPED -> lineage.responseDropped(id, step.component(), step.how(), now);
@@ -162,11 +166,6 @@ final class StepInterpreter {
             lineage.adopt(id, step.receipts().get(), step.component(), step.kind() == Step.Kind.CREATED);
         }
         return lineage.knows(id);
-    }
-
-    /** Receipts of one partition share their source, which is most of their memory. */
-    private Receipt shared(Receipt receipt) {
-        return receipt.from(sources.computeIfAbsent(receipt.source(), source -> source));
     }
 
     private void release(UUID id) {

@@ -2,8 +2,10 @@ package nifi.kafka.actions.member;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.tracking.BlindSpot;
 import nifi.kafka.actions.tracking.Provenance;
 import nifi.kafka.actions.tracking.Step;
 
@@ -42,7 +44,7 @@ final class SimulatedProvenance implements Provenance {
                         parents,
                         children,
                         component,
-                        "ended at",
+                        "A FlowFile ended at " + Step.COMPONENT + ".",
                         () -> receipts),
                 time.now + delay));
         delay = 0;
@@ -77,6 +79,16 @@ final class SimulatedProvenance implements Provenance {
         boolean result = failed;
         failed = false;
         return result;
+    }
+
+    @Override
+    public Optional<BlindSpot> blindSpotBetween(String from, String to) {
+        return Optional.empty();
+    }
+
+    @Override
+    public List<BlindSpot> blindSpots(long nextId) {
+        return List.of();
     }
 
     @Override

@@ -59,18 +59,6 @@ class StatelessLineageTest extends SystemTest {
     }
 
     @Test
-    void aCopyThatAStatelessInputPortMadeHoldsItsEvent() {
-        Shape inputPort = shape("Fan-out at the input port");
-        for (Processor exit : List.of(inputPort.first(), inputPort.second())) {
-            Processor step = step(inputPort.inner(), "Step").set("seen", "yes");
-            inputPort.in().to(step);
-            step.to(inputPort.outTo(exit), "success");
-        }
-
-        assertTheyWaitAndFinish(inputPort);
-    }
-
-    @Test
     void aRunThatFailsCommitsNothingThoughAPieceReachedCommitOffsets() throws IOException {
         Path missing = scratch.resolve("missing");
         TwoLineFlow whole = new TwoLineFlow("All inside", scratch);

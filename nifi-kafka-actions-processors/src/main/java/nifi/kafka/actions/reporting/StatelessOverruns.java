@@ -1,0 +1,145 @@
+package nifi.kafka.actions.reporting;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.SequencedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.tracking.BlindSpot;
+import nifi.kafka.actions.tracking.FlowFileIds;
+import nifi.kafka.actions.tracking.Step;
+import org.apache.nifi.provenance.ProvenanceEventRecord;
+import org.apache.nifi.provenance.ProvenanceEventType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the runs of Stateless groups that have lost provenance. A run keeps its last 10,000 events, and NiFi copies them
+ * out by thousands, counted from the run's first event. So if that one is gone, some of the oldest thousand are written
+ * twice, and the other 9,000 follow. All that happens before a FlowFile leaves the group.
+ *
+ * <p>Of the events that a loop repeats, NiFi keeps one in each thousand. Ten of those therefore show a full run too.
+ */
+final class StatelessOverruns {
+    private static final String OVERRUN = "One Stateless run of " + Step.COMPONENT
+            + " made more than 10,000 provenance events, and NiFi kept only the last. Make its runs smaller: lower Max Events, or split outside the group.";
+
+    private static final int FOLLOWERS = 9_000;
+    private static final int ROUNDS = 10;
+    /** The two copies are at most a thousand events apart, with those of other flows in between. */
+    private static final int REMEMBERED = 32_000;
+    /** Longer than NiFi takes to write the events of one run. */
+    private static final long WRITE_MILLIS = 3_000;
+
+    /** The last event of a kind, and how many of that kind have come in quick succession. */
+    private record Seen(long id, int details, long at, int times) {}
+
+    /** A component that has repeated an event. It has no group if it is not Stateless. */
+    private static final class Suspect {
+        final Canvas.@Nullable Group group;
+        long since;
+        /** The group's events since it repeated a SEND, or 0. */
+        int followers;
+
+        Suspect(Canvas.@Nullable Group group, long since) {
+            this.group = group;
+            this.since = since;
+        }
+    }
+
+    private final CanvasWatch canvas;
+    private final Clock clock;
+    private final Consumer<String> warn;
+    private final SequencedMap<Long, Seen> recent = new LinkedHashMap<>();
+    private final Map<String, Suspect> suspects = new HashMap<>();
+    /** By the id of the event that proved it. */
+    private final NavigableMap<Long, Canvas.Group> found = new TreeMap<>();
+
+    StatelessOverruns(CanvasWatch canvas, Clock clock, Consumer<String> warn) {
+        this.canvas = canvas;
+        this.clock = clock;
+        this.warn = warn;
+    }
+
+    /** An event may be shown more than once. */
+    synchronized void see(ProvenanceEventRecord event) {
+        long kind = kindOf(event);
+        Seen before = recent.get(kind);
+        int details = Objects.hash(event.getEventTime(), event.getDetails(), event.getUpdatedAttributes());
+        boolean isTwin = before != null && before.id() != event.getEventId() && before.details() == details;
+        if (before != null && before.id() >= event.getEventId() && !isTwin) {
+            return;
+        }
+        long now = clock.millis();
+        int times = before == null || now - before.at() > WRITE_MILLIS ? 1 : before.times() + 1;
+        if (isTwin || times == ROUNDS) {
+            repeated(event, isTwin);
+        }
+        if (!suspects.isEmpty()) {
+            follow(event);
+        }
+        recent.putLast(kind, new Seen(event.getEventId(), details, now, times));
+        if (recent.size() > REMEMBERED) {
+            recent.pollFirstEntry();
+        }
+    }
+
+    /** Takes those that the events below that id have proved. Call it when all that is written has been seen. */
+    synchronized List<BlindSpot> takeBelow(long eventId) {
+        suspects.values().removeIf(suspect -> clock.millis() - suspect.since > WRITE_MILLIS);
+        Map<Long, Canvas.Group> due = found.headMap(eventId);
+        Map<String, BlindSpot> spots = new HashMap<>();
+        due.values().forEach(group -> spots.computeIfAbsent(group.id(), id -> canvas.blindSpot(group, OVERRUN)));
+        due.clear();
+        // A ConsumeEvents inside the group cannot tell of a delivery whose own event was lost.
+        spots.keySet()
+                .forEach(group -> warn.accept(OVERRUN.replace(Step.COMPONENT, canvas.nameOf(group))
+                        + " Any Kafka events in it are not committed, and come again."));
+        return List.copyOf(spots.values());
+    }
+
+    private void repeated(ProvenanceEventRecord event, boolean isTwin) {
+        long age = System.currentTimeMillis() - event.getEventTime();
+        Suspect suspect = suspects.computeIfAbsent(
+                event.getComponentId(),
+                component -> new Suspect(canvas.statelessGroupOf(component, age).orElse(null), clock.millis()));
+        if (suspect.group == null) {
+            return;
+        }
+        ProvenanceEventType type = event.getEventType();
+        if (isTwin && (type == ProvenanceEventType.SEND || type == ProvenanceEventType.REMOTE_INVOCATION)) {
+            // A run that fails writes these twice as well, so only the followers are proof.
+            suspect.followers = Math.max(1, suspect.followers);
+            suspect.since = clock.millis();
+        } else if (isTwin || canvas.isOnLoop(event.getComponentId(), suspect.group)) {
+            found.put(event.getEventId(), suspect.group);
+        }
+    }
+
+    private void follow(ProvenanceEventRecord event) {
+        for (Suspect suspect : suspects.values()) {
+            if (suspect.followers > 0
+                    && suspect.group != null
+                    && suspect.group.components().contains(event.getComponentId())
+                    && suspect.followers++ == FOLLOWERS) {
+                found.put(event.getEventId(), suspect.group);
+                suspect.followers = 0;
+            }
+        }
+    }
+
+    /** The same for events that NiFi takes for equal. */
+    private static long kindOf(ProvenanceEventRecord event) {
+        int what = Objects.hash(
+                event.getComponentId(),
+                event.getEventType(),
+                event.getTransitUri(),
+                event.getRelationship(),
+                event.getChildUuids());
+        return ((long) what << 32) ^ FlowFileIds.of(event.getFlowFileUuid()).getLeastSignificantBits();
+    }
+}

@@ -1,0 +1,185 @@
+package nifi.kafka.actions.reporting;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.processors.support.Attributes;
+import nifi.kafka.actions.tracking.LineageTracker;
+import org.apache.nifi.controller.status.ConnectionStatus;
+import org.apache.nifi.controller.status.PortStatus;
+import org.apache.nifi.controller.status.ProcessGroupStatus;
+import org.apache.nifi.controller.status.ProcessorStatus;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.provenance.MockProvenanceEvent;
+import org.apache.nifi.provenance.ProvenanceEventBuilder;
+import org.apache.nifi.provenance.ProvenanceEventRecord;
+import org.apache.nifi.provenance.ProvenanceEventRepository;
+import org.apache.nifi.provenance.ProvenanceEventType;
+import org.apache.nifi.reporting.Bulletin;
+import org.apache.nifi.util.MockBulletinRepository;
+import org.apache.nifi.util.MockComponentLog;
+import org.apache.nifi.util.MockEventAccess;
+
+/** What a reporting task sees of a NiFi: a canvas with one child group, and provenance. Each name is an id too. */
+final class FakeNiFi extends MockEventAccess implements ProvenanceEventRepository, Clock {
+    static final int NODE = 1;
+
+    final ProcessGroupStatus root = group("Root");
+    final ProcessGroupStatus inner = group("Inner");
+    final List<ProvenanceEventRecord> events = new ArrayList<>();
+    final NiFiProvenance provenance = new NiFiProvenance(
+            this,
+            new MockBulletinRepository() {
+                @Override
+                public List<Bulletin> findBulletinsForController() {
+                    return List.of();
+                }
+            },
+            new MockComponentLog("task", this),
+            this);
+
+    long now;
+
+    FakeNiFi() {
+        root.getProcessGroupStatus().add(inner);
+        setProcessGroupStatus(root);
+        setProcessGroupStatus("Inner", inner);
+    }
+
+    LineageTracker startTracker(LineageTracker.Start start) {
+        LineageTracker tracker = new LineageTracker(this, () -> now += 100);
+        tracker.attach(provenance, start, () -> {});
+        return tracker;
+    }
+
+    static void addProcessors(ProcessGroupStatus group, String... names) {
+        for (String name : names) {
+            ProcessorStatus processor = new ProcessorStatus();
+            processor.setId(name);
+            processor.setName(name);
+            group.getProcessorStatus().add(processor);
+        }
+    }
+
+    PortStatus addInputPort(String name) {
+        PortStatus port = new PortStatus();
+        port.setId(name);
+        port.setName(name);
+        inner.getInputPortStatus().add(port);
+        return port;
+    }
+
+    static ConnectionStatus connect(ProcessGroupStatus group, String from, String to) {
+        ConnectionStatus connection = new ConnectionStatus();
+        connection.setId(from + ">" + to);
+        connection.setSourceId(from);
+        connection.setDestinationId(to);
+        group.getConnectionStatus().add(connection);
+        return connection;
+    }
+
+    /** Writes the RECEIVE of a new delivery by that ConsumeEvents, and returns its FlowFile. */
+    UUID receive(String consumer) {
+        UUID flowFile = UUID.randomUUID();
+        Receipt receipt = new Receipt(
+                events.size(),
+                new Receipt.Source(consumer, "events", 0, "id", 1, NODE, false),
+                Range.of(events.size()),
+                0,
+                1,
+                1,
+                new Receipt.Attempt(1, 0, false),
+                Receipt.State.FRESH);
+        write(event(ProvenanceEventType.RECEIVE, consumer, flowFile)
+                .setComponentType("ConsumeEvents")
+                .setAttributes(
+                        Map.of(), Map.of(Attributes.ATTEMPT, "1", Attributes.RECEIPT_PREFIX + "a", receipt.encode())));
+        return flowFile;
+    }
+
+    static ProvenanceEventBuilder event(ProvenanceEventType type, String component, UUID flowFile) {
+        return new MockProvenanceEvent.Builder()
+                .setEventType(type)
+                .setComponentId(component)
+                .setComponentType("Processor")
+                .setFlowFileUUID(flowFile.toString())
+                .setTransitUri("somewhere")
+                .setRelationship(new Relationship.Builder().name("success").build())
+                .setCurrentContentClaim("", "", "", 0L, 0);
+    }
+
+    void write(ProvenanceEventBuilder event) {
+        registerEvent(event.build());
+    }
+
+    @Override
+    public void registerEvent(ProvenanceEventRecord event) {
+        events.add(new MockProvenanceEvent.Builder()
+                .fromEvent(event)
+                .setEventId(events.size())
+                .build());
+    }
+
+    @Override
+    public void registerEvents(Iterable<ProvenanceEventRecord> written) {
+        written.forEach(this::registerEvent);
+    }
+
+    @Override
+    public List<ProvenanceEventRecord> getProvenanceEvents(long firstId, int maxEvents) {
+        return getEvents(firstId, maxEvents);
+    }
+
+    @Override
+    public List<ProvenanceEventRecord> getEvents(long firstId, int maxEvents) {
+        return events.stream()
+                .filter(event -> event.getEventId() >= firstId)
+                .limit(maxEvents)
+                .toList();
+    }
+
+    @Override
+    public ProvenanceEventRecord getEvent(long id) {
+        return events.get((int) id);
+    }
+
+    @Override
+    public Long getMaxEventId() {
+        return events.size() - 1L;
+    }
+
+    @Override
+    public ProvenanceEventRepository getProvenanceRepository() {
+        return this;
+    }
+
+    @Override
+    public ProvenanceEventBuilder eventBuilder() {
+        return new MockProvenanceEvent.Builder();
+    }
+
+    @Override
+    public void close() {}
+
+    @Override
+    public long millis() {
+        return now;
+    }
+
+    @Override
+    public Runnable await(BlockingQueue<Runnable> commands, long millis) {
+        throw new UnsupportedOperationException();
+    }
+
+    private static ProcessGroupStatus group(String name) {
+        ProcessGroupStatus group = new ProcessGroupStatus();
+        group.setId(name);
+        group.setName(name);
+        return group;
+    }
+}
