@@ -1,8 +1,6 @@
 package nifi.kafka.actions.reporting;
 
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -35,10 +33,6 @@ import org.jspecify.annotations.Nullable;
                 "The provenance event from which the lineage is read again after a restart, and whether NiFi was shut down cleanly.")
 public class KafkaLineageReportingTask extends AbstractReportingTask {
     private static final String STATE_KEY = "lineage.1";
-    private static final String CLEAN = " clean";
-    /** With no state, as after an upgrade, this many events are searched for FlowFiles that are in the flow. */
-    private static final long FIRST_LOOK_BACK = 1_000_000;
-
     private static final long BUSY_MILLIS = 20;
     private static final long IDLE_MILLIS = 200;
     private static final long SAVE_MILLIS = 30_000;
@@ -55,15 +49,16 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
             return;
         }
         StateManager state = context.getStateManager();
-        Provenance provenance =
-                new NiFiProvenance(context.getEventAccess(), context.getBulletinRepository(), getLogger(), Clock.SYSTEM);
+        Provenance provenance = new NiFiProvenance(
+                context.getEventAccess(), context.getBulletinRepository(), getLogger(), Clock.SYSTEM);
         try {
-            LineageTracker.Start start = startAfter(state.getState(Scope.LOCAL).get(STATE_KEY), provenance.maxId());
+            LineageTracker.Start start = SavedStart.onThisMachine()
+                    .restore(state.getState(Scope.LOCAL).get(STATE_KEY), provenance);
             // From here on, a crash must not pass for a clean shutdown.
-            state.setState(Map.of(STATE_KEY, start.firstId() + " " + start.trustedSince()), Scope.LOCAL);
+            state.setState(Map.of(STATE_KEY, SavedStart.whileRunning(start)), Scope.LOCAL);
             AtomicBoolean running = new AtomicBoolean(true);
             stopper = () -> running.set(false);
-            LineageTracker.SHARED.attach(provenance, start, () -> save(state, CLEAN));
+            LineageTracker.SHARED.attach(provenance, start, () -> save(state, provenance, true));
             reading = Thread.ofPlatform()
                     .name("kafka-lineage-reader")
                     .daemon()
@@ -87,18 +82,6 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
         reading = null;
     }
 
-    private static LineageTracker.Start startAfter(@Nullable String saved, long maxId) {
-        if (saved == null) {
-            return new LineageTracker.Start(Math.max(0, maxId - FIRST_LOOK_BACK), 0);
-        }
-        List<String> words = List.of(saved.split(" "));
-        long firstId = Long.parseLong(words.get(0));
-        long jvmStart = ManagementFactory.getRuntimeMXBean().getStartTime();
-        // A repository that was wiped counts from 0 again.
-        return new LineageTracker.Start(
-                firstId > maxId + 1 ? 0 : firstId, saved.endsWith(CLEAN) ? Long.parseLong(words.get(1)) : jvmStart);
-    }
-
     private void read(Provenance provenance, StateManager state, AtomicBoolean running) {
         long saveAt = Clock.SYSTEM.millis() + SAVE_MILLIS;
         try {
@@ -106,7 +89,7 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
                 boolean busy = LineageTracker.SHARED.readAhead();
                 if (Clock.SYSTEM.millis() >= saveAt) {
                     saveAt += SAVE_MILLIS;
-                    save(state, "");
+                    save(state, provenance, false);
                 }
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(busy ? BUSY_MILLIS : IDLE_MILLIS));
             }
@@ -115,13 +98,14 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
         }
     }
 
-    private synchronized void save(StateManager state, String suffix) {
+    private synchronized void save(StateManager state, Provenance provenance, boolean isShutdown) {
         LineageTracker.Start next = LineageTracker.SHARED.nextStart();
         try {
             if (!shutDown) {
-                state.setState(Map.of(STATE_KEY, next.firstId() + " " + next.trustedSince() + suffix), Scope.LOCAL);
+                String saved = isShutdown ? SavedStart.atShutdown(next, provenance) : SavedStart.whileRunning(next);
+                state.setState(Map.of(STATE_KEY, saved), Scope.LOCAL);
             }
-            shutDown |= suffix.equals(CLEAN);
+            shutDown |= isShutdown;
         } catch (IOException | RuntimeException failure) {
             getLogger()
                     .warn(

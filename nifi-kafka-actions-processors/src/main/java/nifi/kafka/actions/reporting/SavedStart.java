@@ -1,0 +1,86 @@
+package nifi.kafka.actions.reporting;
+
+import java.lang.management.ManagementFactory;
+import java.time.Instant;
+import java.util.List;
+import nifi.kafka.actions.tracking.LineageTracker.Start;
+import nifi.kafka.actions.tracking.Provenance;
+import nifi.kafka.actions.tracking.Step;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The task's state, and how much of provenance it vouches for after a restart. A power failure can lose the end of
+ * provenance and keep the FlowFiles, so what was written before a boot counts only if NiFi is known to have ended cleanly.
+ *
+ * @param bootTime when the machine or container started, in epoch milliseconds
+ * @param jvmStart when NiFi started
+ */
+record SavedStart(long bootTime, long jvmStart) {
+    private static final String CLEAN = "clean";
+    /** With no state, as after an upgrade, this many events are searched for FlowFiles that are in the flow. */
+    private static final long FIRST_LOOK_BACK = 1_000_000;
+    /** Processors may write events for this long after a shutdown has begun. */
+    private static final long SHUTDOWN_MILLIS = 20_000;
+
+    private static final int BATCH = 1_000;
+
+    static SavedStart onThisMachine() {
+        long jvmStart = ManagementFactory.getRuntimeMXBean().getStartTime();
+        long bootTime = ProcessHandle.of(1)
+                .flatMap(first -> first.info().startInstant())
+                .map(Instant::toEpochMilli)
+                .orElse(jvmStart);
+        return new SavedStart(Math.min(bootTime, jvmStart), jvmStart);
+    }
+
+    static String whileRunning(Start start) {
+        return start.firstId() + " " + start.trustedSince();
+    }
+
+    static String atShutdown(Start start, Provenance provenance) {
+        long lastId = provenance.maxId();
+        return whileRunning(start) + " " + CLEAN + " " + provenance.now() + " " + lastId;
+    }
+
+    Start restore(@Nullable String saved, Provenance provenance) {
+        long maxId = provenance.maxId();
+        if (saved == null) {
+            return new Start(Math.max(0, maxId - FIRST_LOOK_BACK), bootTime);
+        }
+        List<String> words = List.of(saved.split(" "));
+        long savedId = Long.parseLong(words.get(0));
+        // A repository that was wiped counts from 0 again.
+        long firstId = savedId > maxId + 1 ? 0 : savedId;
+        if (words.size() != 5 || !words.get(2).equals(CLEAN)) {
+            return new Start(firstId, jvmStart);
+        }
+        long trustedSince = Long.parseLong(words.get(1));
+        long shutdownAt = Long.parseLong(words.get(3));
+        boolean isWhole =
+                shutdownAt >= bootTime || endsWithShutdown(provenance, shutdownAt, Long.parseLong(words.get(4)));
+        return new Start(firstId, isWhole ? trustedSince : Math.max(trustedSince, bootTime));
+    }
+
+    /** Whether the last event before the shutdown is still there, and NiFi did not run again before the boot. */
+    private boolean endsWithShutdown(Provenance provenance, long shutdownAt, long lastId) {
+        long maxId = provenance.maxId();
+        long next = Math.max(0, lastId);
+        do {
+            List<Step> steps = provenance.read(next, BATCH);
+            if (steps.isEmpty()) {
+                return false;
+            }
+            for (Step step : steps) {
+                if (step.time() >= bootTime) {
+                    // The id of a lost event is given out again.
+                    return step.id() > lastId;
+                }
+                if (step.time() > shutdownAt + SHUTDOWN_MILLIS) {
+                    return false;
+                }
+                next = Math.max(next, step.id() + 1);
+            }
+        } while (next <= maxId);
+        return true;
+    }
+}
