@@ -15,6 +15,7 @@ import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.api.Throttle;
 import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.processors.support.Ancestry;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Choice;
@@ -222,6 +223,7 @@ public class CommitOffsets extends SessionProcessor {
 
     private void route(ProcessSession session, List<RequestBatch.Answer> answers, boolean upTo, boolean dropSuccess) {
         List<String> failures = new ArrayList<>();
+        List<FlowFile> removed = new ArrayList<>();
         long committed = 0;
         long passed = 0;
         for (RequestBatch.Answer answer : answers) {
@@ -250,12 +252,14 @@ public class CommitOffsets extends SessionProcessor {
                     if (dropSuccess) {
                         // Left to NiFi, the new attributes would cost a provenance event of their own beside the drop.
                         session.remove(flowFile);
+                        removed.add(flowFile);
                     } else {
                         session.transfer(flowFile, SUCCESS);
                     }
                 }
             }
         }
+        LineageTracker.SHARED.removed(getIdentifier(), Ancestry.idsOf(removed));
         count(session, "FlowFiles Committed", committed);
         count(session, "Open Deliveries Passed", passed);
         reportFailures(failures);

@@ -19,6 +19,7 @@ import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.processors.output.EventAttributes;
 import nifi.kafka.actions.processors.output.Format;
 import nifi.kafka.actions.processors.output.OutputProperties;
+import nifi.kafka.actions.processors.support.Ancestry;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.Receipts;
 import nifi.kafka.actions.session.ConsumerRun;
@@ -259,13 +260,14 @@ public class ConsumeEvents extends SessionProcessor {
             batch.rolledBack();
         };
         try {
+            List<FlowFile> flowFiles = new ArrayList<>();
             List<Receipt> receipts = new ArrayList<>();
             List<Receipt> failures = new ArrayList<>();
             Map<String, String> uris = new HashMap<>();
             for (DeliveryPayload payload : batch.payloads()) {
                 String uri = uris.computeIfAbsent(
                         payload.source().topic(), topic -> service(context).transitUri(topic));
-                emit(session, current, payload, uri, receipts, failures);
+                emit(session, current, payload, uri, flowFiles, receipts, failures);
             }
             count(session, "Events Received", Receipts.events(receipts));
             var again = receipts.stream().filter(receipt -> receipt.attempt().number() > 1);
@@ -274,6 +276,7 @@ public class ConsumeEvents extends SessionProcessor {
                     "Events Redelivered",
                     again.mapToLong(Receipt::events).sum());
             batch.emitted(receipts);
+            LineageTracker.SHARED.received(getIdentifier(), Ancestry.idsOf(flowFiles), receipts);
             if (!failures.isEmpty()
                     && current.onFailure().isAutoTerminated()
                     && !context.hasConnection(PARSE_FAILURE)) {
@@ -318,6 +321,7 @@ public class ConsumeEvents extends SessionProcessor {
             Run run,
             DeliveryPayload payload,
             String transitUri,
+            List<FlowFile> flowFiles,
             List<Receipt> receipts,
             List<Receipt> failures) {
         List<Event> all = payload.events();
@@ -332,6 +336,7 @@ public class ConsumeEvents extends SessionProcessor {
             FlowFile flowFile = session.putAllAttributes(written.flowFile(), attributes);
             session.getProvenanceReporter().receive(flowFile, transitUri);
             session.transfer(flowFile, written.isParseFailure() ? run.onFailure() : SUCCESS);
+            flowFiles.add(flowFile);
             receipts.add(receipt);
             if (written.isParseFailure()) {
                 failures.add(receipt);

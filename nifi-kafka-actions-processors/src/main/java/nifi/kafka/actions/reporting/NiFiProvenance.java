@@ -1,6 +1,5 @@
 package nifi.kafka.actions.reporting;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -20,6 +19,7 @@ final class NiFiProvenance implements Provenance {
     private final EventAccess events;
     private final BulletinRepository bulletins;
     private final ComponentLog log;
+    private final EventFetcher fetcher;
     private final Steps steps = new Steps();
     private final CanvasWatch canvas;
     private final StatelessOverruns overruns;
@@ -29,6 +29,7 @@ final class NiFiProvenance implements Provenance {
         this.events = events;
         this.bulletins = bulletins;
         this.log = log;
+        fetcher = new EventFetcher(events);
         canvas = new CanvasWatch(events, clock);
         overruns = new StatelessOverruns(canvas, clock, message -> log.warn("{}", message));
     }
@@ -42,11 +43,11 @@ final class NiFiProvenance implements Provenance {
     @Override
     public List<Step> read(long firstId, int maxEvents) {
         try {
-            List<ProvenanceEventRecord> read = events.getProvenanceEvents(firstId, maxEvents);
+            List<ProvenanceEventRecord> read = fetcher.fetch(firstId, maxEvents);
             canvas.nextTurn();
             read.forEach(overruns::see);
             return read.stream().map(steps::of).toList();
-        } catch (IOException | RuntimeException failure) {
+        } catch (RuntimeException failure) {
             // A file that is being compressed fails a read now and then. If that lasts, it is reported as a gap.
             log.debug("Cannot read provenance from event {}", firstId, failure);
             return List.of();

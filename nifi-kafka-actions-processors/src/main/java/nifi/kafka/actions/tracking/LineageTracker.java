@@ -2,12 +2,10 @@ package nifi.kafka.actions.tracking;
 
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.SequencedMap;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,7 +21,10 @@ import nifi.kafka.actions.lineage.Fate;
 import nifi.kafka.actions.lineage.Lineage;
 import org.jspecify.annotations.Nullable;
 
-/** The lineage of all deliveries of one NiFi, kept up with its provenance for as long as a reporting task lends that. */
+/**
+ * The lineage of all deliveries of one NiFi, kept up with its provenance for as long as a reporting task lends that. The
+ * reader takes this object's lock for each step, so nothing that holds the lock may wait for the reader.
+ */
 public final class LineageTracker {
     /** A reporting task cannot refer to a service, but the two share this class. */
     public static final LineageTracker SHARED =
@@ -31,8 +32,8 @@ public final class LineageTracker {
 
     /** Provenance is read for this long after the last emission, even if no delivery is open. */
     private static final long LINGER_MILLIS = 5_000;
-    /** A finding that no service takes is dropped after this long, and its events come again. */
-    private static final long FINDING_MILLIS = 600_000;
+
+    private static final long TIDY_MILLIS = 10_000;
 
     /**
      * Where reading begins when NiFi starts.
@@ -41,47 +42,34 @@ public final class LineageTracker {
      */
     public record Start(long firstId, long trustedSince) {}
 
-    private record Dated(Finding finding, long at, long eventId) {}
-
     private final Clock clock;
     private final Runnable pause;
     private final Queue<Provenance> sources = new ConcurrentLinkedQueue<>();
     private final Map<Provenance, Runnable> savers = new ConcurrentHashMap<>();
     private final AtomicInteger emitting = new AtomicInteger();
     private final Map<String, Long> missedAt = new ConcurrentHashMap<>();
-    /** Oldest first. */
-    private final SequencedMap<Receipt, Dated> findings = new LinkedHashMap<>();
+    private final Findings findings;
+    private final OwnEvents own;
 
     private final Lineage<Receipt> lineage;
 
     private final StepInterpreter interpreter;
     private final BlindSpotGuard guard;
-    private @Nullable ProvenanceReader reader;
+    private volatile @Nullable ProvenanceReader reader;
     private long trustedSince;
     private volatile long emittedAt;
     /** The last emission at the time when there was nothing to follow, or -1. */
-    private long idleAfter = -1;
+    private volatile long idleAfter = -1;
+
+    private long tidyAt;
 
     /** The pause lets a moment pass, in which a late event may appear. */
     public LineageTracker(Clock clock, Runnable pause) {
         this.pause = pause;
         this.clock = clock;
-        lineage = new Lineage<>(new Lineage.Listener<>() {
-            @Override
-            public void finished(Receipt delivery, long eventId) {
-                findings.put(delivery, new Dated(new Finding(delivery, Fate.OPEN, "", ""), clock.millis(), eventId));
-            }
-
-            @Override
-            public void failed(Receipt delivery, Fate fate, String component, String how) {
-                findings.remove(delivery);
-                if (fate.compareTo(Fate.RETRIED) < 0) {
-                    findings.put(
-                            delivery,
-                            new Dated(new Finding(delivery, fate, component, how), clock.millis(), Long.MAX_VALUE));
-                }
-            }
-        });
+        findings = new Findings(clock);
+        own = new OwnEvents(clock);
+        lineage = new Lineage<>(findings);
         Consumers consumers = new Consumers();
         interpreter = new StepInterpreter(lineage, consumers);
         guard = new BlindSpotGuard(lineage, consumers, clock);
@@ -91,16 +79,7 @@ public final class LineageTracker {
     public synchronized void attach(Provenance source, Start start, Runnable saveAsClean) {
         if (reader == null) {
             trustedSince = start.trustedSince();
-            reader = new ProvenanceReader(
-                    start.firstId(),
-                    clock,
-                    (from, step) -> {
-                        if (step.kind() != Step.Kind.RECEIVED || step.time() >= trustedSince) {
-                            guard.check(from, step);
-                            interpreter.apply(step, clock.millis());
-                        }
-                    },
-                    this::loseTrack);
+            reader = new ProvenanceReader(start.firstId(), clock, own, this::apply, this::loseTrack);
         }
         sources.add(source);
         savers.put(source, saveAsClean);
@@ -143,45 +122,60 @@ public final class LineageTracker {
         };
     }
 
+    /** A session of that ConsumeEvents has reported these FlowFiles as received, in this order, each with its receipt. */
+    public void received(String component, List<UUID> flowFiles, List<Receipt> receipts) {
+        if (isAttached()) {
+            own.expect(Step.Kind.RECEIVED, component, flowFiles, receipts);
+        }
+    }
+
+    /** A session of that CommitOffsets has removed these FlowFiles as committed, in this order. */
+    public void removed(String component, List<UUID> flowFiles) {
+        if (isAttached()) {
+            own.expect(Step.Kind.SETTLED, component, flowFiles, List.of());
+        }
+    }
+
     /** Reads what is new, so that others find little left to read. Says whether there is anything to follow. */
-    public synchronized boolean readAhead() {
+    public boolean readAhead() {
         Provenance source = sources.peek();
-        if (source == null || reader == null) {
+        if (source == null) {
             return false;
         }
-        long maxId = source.maxId();
+        ProvenanceReader.Goal goal = reader().goal(source);
         // In this order: a session that ends in between has changed the time by then.
         boolean quiet = emitting.get() == 0;
         long lastEmission = emittedAt;
-        if (quiet && idleAfter == lastEmission) {
-            reader.skipTo(maxId + 1);
-            return false;
+        boolean wasIdle = quiet && idleAfter == lastEmission;
+        if (wasIdle) {
+            reader().skipTo(goal.maxId() + 1);
+        } else if (!read(source, goal)) {
+            idleAfter = -1;
+            return true;
         }
-        boolean idle =
-                read(source, maxId) && quiet && lineage.isEmpty() && clock.millis() - lastEmission > LINGER_MILLIS;
-        idleAfter = idle ? lastEmission : -1;
-        while (!findings.isEmpty()
-                && clock.millis() - findings.firstEntry().getValue().at() > FINDING_MILLIS) {
-            findings.pollFirstEntry();
+        synchronized (this) {
+            tidy();
+            boolean idle = wasIdle || (quiet && lineage.isEmpty() && clock.millis() - lastEmission > LINGER_MILLIS);
+            idleAfter = idle ? lastEmission : -1;
+            return !idle;
         }
-        return !idle;
     }
 
     /** Reads all that has been written so far, and says whether it got there in that time. */
     public boolean catchUp(long patienceMillis) {
         long deadline = clock.millis() + patienceMillis;
         Provenance source = sources.peek();
-        long maxId = source == null ? -1 : source.maxId();
-        while (source != null) {
-            if (read(source, maxId)) {
-                return true;
-            }
+        if (source == null) {
+            return false;
+        }
+        ProvenanceReader.Goal goal = reader().goal(source);
+        while (!read(source, goal)) {
             if (clock.millis() >= deadline) {
-                break;
+                return false;
             }
             pause.run();
         }
-        return false;
+        return true;
     }
 
     /** The FlowFiles are at that CommitOffsets. Call it after catching up, and let them arrive only if it says true. */
@@ -230,25 +224,18 @@ public final class LineageTracker {
     /** The node's deliveries that the flow may still finish, each with the component that last had one of its FlowFiles. */
     public synchronized Map<Receipt, String> inFlow(int node) {
         Map<Receipt, String> found = lineage.inFlow();
-        findings.values().stream()
-                .map(Dated::finding)
-                .filter(it -> it.fate() == Fate.OPEN)
-                .forEach(it -> found.put(it.receipt(), ""));
+        findings.of(node).filter(it -> it.fate() == Fate.OPEN).forEach(it -> found.put(it.receipt(), ""));
         found.keySet().removeIf(receipt -> receipt.source().node() != node);
         return found;
     }
 
     /** What the node's service has not been told yet. Each stays until it is {@linkplain #told told}. */
     public synchronized List<Finding> findings(int node) {
-        return findings.values().stream()
-                .map(Dated::finding)
-                .filter(it -> it.receipt().source().node() == node)
-                .toList();
+        return findings.of(node).toList();
     }
 
     public synchronized void told(List<Finding> told) {
-        told.forEach(finding -> findings.computeIfPresent(
-                finding.receipt(), (receipt, dated) -> dated.finding().equals(finding) ? null : dated));
+        findings.told(told);
     }
 
     public synchronized List<Receipt> open(int node) {
@@ -270,30 +257,48 @@ public final class LineageTracker {
 
     /** Where reading has to begin after a restart, to find all that is in the flow now. */
     public synchronized Start nextStart() {
-        long read = reader == null ? 0 : reader.next();
+        long read = reader == null ? 0 : reader().next();
         long next = idleAfter < 0 ? Math.min(read, interpreter.firstRecentClone()) : read;
-        long finished =
-                findings.values().stream().mapToLong(Dated::eventId).min().orElse(next);
         return new Start(
-                Math.min(next, Math.min(lineage.firstEventId(), finished)), Math.max(trustedSince, guard.heldAt() + 1));
+                Math.min(next, Math.min(lineage.firstEventId(), findings.firstEventId())),
+                Math.max(trustedSince, guard.heldAt() + 1));
+    }
+
+    private ProvenanceReader reader() {
+        return Objects.requireNonNull(reader);
+    }
+
+    private synchronized void apply(Provenance source, Step step) {
+        if (step.kind() != Step.Kind.RECEIVED || step.time() >= trustedSince) {
+            guard.check(source, step);
+            interpreter.apply(step, clock.millis());
+        }
     }
 
     /** Events are missing, so nothing that has begun so far, read or not, may finish, now or after a restart. */
-    private void loseTrack(Provenance source) {
+    private synchronized void loseTrack(Provenance source) {
         lineage.forget(lineage.open(), Fate.LOST, "");
         trustedSince = Math.max(trustedSince, source.now() + 1);
     }
 
-    private synchronized boolean read(Provenance source, long maxId) {
-        long readAt = clock.millis();
-        boolean caughtUp = Objects.requireNonNull(reader).readUpTo(source, maxId);
-        if (caughtUp && source.failedToWrite()) {
-            loseTrack(source);
+    private boolean read(Provenance source, ProvenanceReader.Goal goal) {
+        if (!reader().readUpTo(source, goal)) {
+            return false;
         }
-        if (caughtUp) {
-            guard.settle(source, reader.next());
-            interpreter.settle(readAt);
+        synchronized (this) {
+            if (source.failedToWrite()) {
+                loseTrack(source);
+            }
+            guard.settle(source, reader().next());
+            interpreter.settle(goal.at());
         }
-        return caughtUp;
+        return true;
+    }
+
+    private void tidy() {
+        if (clock.millis() >= tidyAt) {
+            tidyAt = clock.millis() + TIDY_MILLIS;
+            findings.expire();
+        }
     }
 }

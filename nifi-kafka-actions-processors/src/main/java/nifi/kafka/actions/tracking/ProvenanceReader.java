@@ -2,30 +2,59 @@ package nifi.kafka.actions.tracking;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import nifi.kafka.actions.api.Clock;
+import org.jspecify.annotations.Nullable;
 
-/** Hands provenance events on in the order of their ids, and waits for those that are late. */
+/** Hands provenance events on in the order of their ids, and waits for those that are late. Threads take turns to read. */
 final class ProvenanceReader {
     private static final int BATCH = 1_000;
+    /** For a backlog. */
+    private static final int LARGE_BATCH = 8_000;
+    /** Enough to find the start of a session whose events can be skipped. */
+    private static final int FIRST_STRIDE = 16;
+    /** Beginning a read costs as much as decoding some dozens of events. */
+    private static final int STRIDE = 200;
     /** An id that has not appeared after this long never will. */
     private static final long GAP_MILLIS = 5_000;
-    /** Lets other callers have their turn while a long history is read. */
+    /** Lets a caller look at its own deadline while a long history is read. */
     private static final long TURN_MILLIS = 500;
 
+    /** All that was written at that time: the highest id then, and how many reads had begun. */
+    record Goal(long at, long maxId, long reads) {}
+
     private final Clock clock;
+    private final OwnEvents own;
     private final BiConsumer<Provenance, Step> onStep;
     private final Consumer<Provenance> onLoss;
-    private long next;
+    /** Held for one batch. It is fair, so that a thread whose goal another has passed learns that soon. */
+    private final Lock lock = new ReentrantLock(true);
+
+    private volatile long next;
+    private volatile long reads;
+    /** The last read that came to the end of provenance, and had no gap. */
+    private long readToEnd;
+
+    /** How many events have been read since the last skip, or the end. */
+    private long unskipped;
+
     private long gapAt = -1;
     private long gapSince;
-    /** Before the first event, a gap only means that older ones have aged off. */
+    /** In the first read, a gap only means that older events have aged off. */
     private boolean begun;
 
-    ProvenanceReader(long firstId, Clock clock, BiConsumer<Provenance, Step> onStep, Consumer<Provenance> onLoss) {
+    ProvenanceReader(
+            long firstId,
+            Clock clock,
+            OwnEvents own,
+            BiConsumer<Provenance, Step> onStep,
+            Consumer<Provenance> onLoss) {
         next = firstId;
         this.clock = clock;
+        this.own = own;
         this.onStep = onStep;
         this.onLoss = onLoss;
     }
@@ -34,46 +63,101 @@ final class ProvenanceReader {
         return next;
     }
 
-    void skipTo(long id) {
-        next = Math.max(next, id);
-        begun = true;
+    Goal goal(Provenance provenance) {
+        return new Goal(clock.millis(), provenance.maxId(), reads);
     }
 
-    /** Reads for a short while, and says whether it has come past all that was written when {@code maxId} was the highest. */
-    boolean readUpTo(Provenance provenance, long maxId) {
+    void skipTo(long id) {
+        lock.lock();
+        try {
+            next = Math.max(next, id);
+            begun = true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Reads for a short while, and says whether it has come past the goal. */
+    boolean readUpTo(Provenance provenance, Goal goal) {
         long deadline = clock.millis() + TURN_MILLIS;
-        long wanted = maxId;
-        boolean sawEnd = false;
         do {
-            List<Step> steps = provenance.read(next, BATCH).stream()
-                    .sorted(Comparator.comparingLong(Step::id))
-                    .toList();
-            if (steps.size() < BATCH && !sawEnd) {
-                // The volatile repository gives the id of the event that it stored last, which may not be the highest.
-                sawEnd = true;
-                wanted = steps.isEmpty()
-                        ? wanted
-                        : Math.max(wanted, steps.getLast().id());
-            }
-            long before = next;
-            for (Step step : steps) {
-                if (step.id() > next && !givesUpOnGap(provenance, step.id())) {
-                    break;
+            lock.lock();
+            try {
+                boolean moved = !isPast(goal) && readBatch(provenance, goal.maxId());
+                if (!moved || isPast(goal)) {
+                    return isPast(goal);
                 }
-                if (step.id() == next) {
-                    begun = true;
-                    onStep.accept(provenance, step);
-                    next++;
-                }
-            }
-            if (next > wanted + (sawEnd ? 0 : BATCH)) {
-                return true;
-            }
-            if (next == before && !(steps.isEmpty() && givesUpOnGap(provenance, wanted + 1))) {
-                return false;
+            } finally {
+                lock.unlock();
             }
         } while (clock.millis() < deadline);
         return false;
+    }
+
+    /** The volatile repository gives the id of the event that it stored last, which may not be the highest. */
+    private boolean isPast(Goal goal) {
+        return next > goal.maxId() + (readToEnd > goal.reads() ? 0 : BATCH);
+    }
+
+    /** Says whether it got any further. */
+    private boolean readBatch(Provenance provenance, long maxId) {
+        int wanted = Math.clamp(maxId + 1 - next, BATCH, LARGE_BATCH);
+        int size = own.isEmpty() ? wanted : Math.min(wanted, stride());
+        long read = reads + 1;
+        reads = read;
+        long before = next;
+        List<Step> steps = provenance.read(next, size).stream()
+                .sorted(Comparator.comparingLong(Step::id))
+                .toList();
+        OwnEvents.Series series = null;
+        for (Step step : steps) {
+            if (step.id() > next && !givesUpOnGap(provenance, step.id())) {
+                return next > before;
+            }
+            if (step.id() == next) {
+                series = apply(provenance, step);
+            }
+        }
+        if (steps.isEmpty() && next <= maxId) {
+            givesUpOnGap(provenance, maxId + 1);
+        }
+        boolean isAtEnd = steps.size() < size;
+        readToEnd = isAtEnd ? read : readToEnd;
+        begun |= isAtEnd;
+        unskipped = isAtEnd || skipOwn(provenance, series, steps) ? 0 : unskipped + size;
+        return next > before;
+    }
+
+    /** Short enough to stop early in the next session of ours, and longer the less there has been to skip. */
+    private int stride() {
+        return unskipped == 0 ? FIRST_STRIDE : Math.clamp(unskipped / 2, STRIDE, LARGE_BATCH);
+    }
+
+    /** Looks for the series' last event, or an earlier one if those of other sessions have got in between. */
+    private boolean skipOwn(Provenance provenance, OwnEvents.@Nullable Series series, List<Step> steps) {
+        if (series == null) {
+            return false;
+        }
+        for (int places = series.remaining(); places >= OwnEvents.WORTH_SKIPPING; places /= 2) {
+            long id = next + places - 1;
+            List<Step> found = provenance.read(id, 1);
+            if (!found.isEmpty() && found.getFirst().id() == id && series.hasAhead(places, found.getFirst())) {
+                Step last = steps.getLast();
+                while (next <= id) {
+                    last = series.after(last);
+                    apply(provenance, last);
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private OwnEvents.@Nullable Series apply(Provenance provenance, Step step) {
+        begun = true;
+        onStep.accept(provenance, step);
+        next = step.id() + 1;
+        return own.applied(step);
     }
 
     private boolean givesUpOnGap(Provenance provenance, long end) {

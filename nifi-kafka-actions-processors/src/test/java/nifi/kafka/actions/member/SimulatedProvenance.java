@@ -19,6 +19,12 @@ final class SimulatedProvenance implements Provenance {
     long delay;
 
     boolean failed;
+    /** The volatile repository may name an id below the highest. */
+    int maxIdLag;
+    /** How many events have been handed out. */
+    int decoded;
+    /** Runs in each read, once it has its events. */
+    Runnable whileReading = () -> {};
 
     SimulatedProvenance(SimulatedNode.Time time) {
         this.time = time;
@@ -57,16 +63,19 @@ final class SimulatedProvenance implements Provenance {
 
     @Override
     public long maxId() {
-        return events.size() - 1;
+        return events.size() - 1 - maxIdLag;
     }
 
     @Override
     public List<Step> read(long firstId, int maxEvents) {
-        return events.subList((int) Math.min(firstId, events.size()), events.size()).stream()
+        List<Step> read = events.subList((int) Math.min(firstId, events.size()), events.size()).stream()
                 .filter(event -> event.visibleAt() <= time.now)
                 .limit(maxEvents)
                 .map(Stored::step)
                 .toList();
+        decoded += read.size();
+        whileReading.run();
+        return read;
     }
 
     @Override

@@ -1,0 +1,77 @@
+package nifi.kafka.actions.tracking;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.Clock;
+import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.lineage.Fate;
+import nifi.kafka.actions.lineage.Lineage;
+
+/** What the lineage has found, until the service of each delivery has been told. */
+final class Findings implements Lineage.Listener<Receipt> {
+    /** A finding that is not taken is dropped after this long, and its events come again. */
+    private static final long KEEP_MILLIS = 600_000;
+
+    /** @param eventId the event from which it can be found again after a restart */
+    private record Dated(Finding finding, long at, long eventId) {}
+
+    private final Clock clock;
+    private final Map<Integer, Map<Receipt, Dated>> byNode = new HashMap<>();
+
+    Findings(Clock clock) {
+        this.clock = clock;
+    }
+
+    @Override
+    public void finished(Receipt delivery, long firstEventId) {
+        add(new Finding(delivery, Fate.OPEN, "", ""), firstEventId);
+    }
+
+    @Override
+    public void failed(Receipt delivery, Fate fate, String component, String how) {
+        remove(delivery);
+        if (fate.compareTo(Fate.RETRIED) < 0) {
+            add(new Finding(delivery, fate, component, how), Long.MAX_VALUE);
+        }
+    }
+
+    Stream<Finding> of(int node) {
+        return byNode.getOrDefault(node, Map.of()).values().stream().map(Dated::finding);
+    }
+
+    void remove(Receipt delivery) {
+        beside(delivery).remove(delivery);
+    }
+
+    /** One that has been replaced in the meantime stays. */
+    void told(List<Finding> told) {
+        told.forEach(finding -> beside(finding.receipt())
+                .computeIfPresent(
+                        finding.receipt(), (receipt, dated) -> dated.finding().equals(finding) ? null : dated));
+    }
+
+    long firstEventId() {
+        return byNode.values().stream()
+                .flatMap(findings -> findings.values().stream())
+                .mapToLong(Dated::eventId)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    void expire() {
+        long now = clock.millis();
+        byNode.values().forEach(findings -> findings.values().removeIf(dated -> now - dated.at() > KEEP_MILLIS));
+        byNode.values().removeIf(Map::isEmpty);
+    }
+
+    private void add(Finding finding, long eventId) {
+        beside(finding.receipt()).put(finding.receipt(), new Dated(finding, clock.millis(), eventId));
+    }
+
+    private Map<Receipt, Dated> beside(Receipt delivery) {
+        return byNode.computeIfAbsent(delivery.source().node(), node -> new LinkedHashMap<>());
+    }
+}
