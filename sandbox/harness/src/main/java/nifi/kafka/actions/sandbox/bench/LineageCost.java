@@ -20,6 +20,10 @@ final class LineageCost {
     private static final int MERGED = 20_000;
     private static final String MERGE = "Merge";
     private static final Duration BETWEEN_WEIGHINGS = Duration.ofSeconds(3);
+    /** Long enough to even out the merges of NiFi's provenance index. */
+    private static final Duration WINDOW = Duration.ofSeconds(8);
+
+    private static final Duration QUIET = Duration.ofMillis(400);
 
     private LineageCost() {}
 
@@ -27,9 +31,12 @@ final class LineageCost {
         Backlog backlog = rig.backlogs().of(PerEvent.PARTITIONS, rig.options().scaled(PerEvent.EVENTS));
         compareRates(
                 rig,
-                rig.warmUps(PerEvent.PATH) * 2,
+                rig.warmUps(PerEvent.PATH),
                 group -> Flows.withStep(rig, backlog.topic(), group),
-                PerEvent.span(rig, backlog),
+                new Meter.Span(
+                        PerEvent.span(rig, backlog).from(),
+                        backlog.events(),
+                        rig.options().scaled(WINDOW)),
                 0.85);
     }
 
@@ -119,14 +126,14 @@ final class LineageCost {
 
     private static void compareRates(
             Rig rig, int warmUps, Function<String, Flow> forGroup, Meter.Span span, double target) {
-        Contender plain =
-                Contender.committing(rig, "no lineage", forGroup.andThen(LineageCost::completeTheEvents), span);
+        Contender plain = fromRest(
+                rig, Contender.committing(rig, "no lineage", forGroup.andThen(LineageCost::completeTheEvents), span));
         LiveReportingTask task = rig.nifi().lineageTasks().getFirst();
         double[] rates = Rounds.alternate(
                 rig,
                 warmUps,
                 "events/s",
-                Contender.committing(rig, "lineage", forGroup, span),
+                fromRest(rig, Contender.committing(rig, "lineage", forGroup, span)),
                 new Contender(plain.name(), plain.settings() + "; the task is stopped", round -> {
                     task.stop();
                     try {
@@ -136,6 +143,24 @@ final class LineageCost {
                     }
                 }));
         rig.report().atLeast("lineage / no lineage", rates[0] / rates[1], target);
+    }
+
+    /** Waits before each round until NiFi has indexed the provenance of the round before, and the task has read it. */
+    private static Contender fromRest(Rig rig, Contender contender) {
+        ProcessHandle nifi = rig.nifi().process().handle();
+        return new Contender(contender.name(), contender.settings(), round -> {
+            NiFiApi.await("NiFi to use under half a core").until(() -> {
+                Duration before = nifi.info().totalCpuDuration().orElseThrow();
+                Meter.sleep(QUIET);
+                return nifi.info()
+                                .totalCpuDuration()
+                                .orElseThrow()
+                                .minus(before)
+                                .compareTo(QUIET.dividedBy(2))
+                        < 0;
+            });
+            return contender.trial().applyAsDouble(round);
+        });
     }
 
     private static Flow completeTheEvents(Flow flow) {
