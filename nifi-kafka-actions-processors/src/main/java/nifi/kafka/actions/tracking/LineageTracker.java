@@ -57,6 +57,9 @@ public final class LineageTracker {
     private final BlindSpotGuard guard;
     private volatile @Nullable ProvenanceReader reader;
     private long trustedSince;
+    /** The first event after the wall clock was last seen to step back. The times of those before it say nothing. */
+    private long trustedFromId;
+
     private volatile long emittedAt;
     /** The last emission at the time when there was nothing to follow, or -1. */
     private volatile long idleAfter = -1;
@@ -142,6 +145,7 @@ public final class LineageTracker {
         if (source == null) {
             return false;
         }
+        followClock(source);
         ProvenanceReader.Goal goal = reader().goal(source);
         // In this order: a session that ends in between has changed the time by then.
         boolean quiet = emitting.get() == 0;
@@ -259,8 +263,9 @@ public final class LineageTracker {
     public synchronized Start nextStart() {
         long read = reader == null ? 0 : reader().next();
         long next = idleAfter < 0 ? Math.min(read, interpreter.firstRecentClone()) : read;
+        long needed = Math.min(next, Math.min(lineage.firstEventId(), findings.firstEventId()));
         return new Start(
-                Math.min(next, Math.min(lineage.firstEventId(), findings.firstEventId())),
+                Math.max(needed, trustedFromId),
                 Math.max(trustedSince, guard.heldAt() + 1));
     }
 
@@ -269,7 +274,7 @@ public final class LineageTracker {
     }
 
     private synchronized void apply(Provenance source, Step step) {
-        if (step.kind() != Step.Kind.RECEIVED || step.time() >= trustedSince) {
+        if (step.kind() != Step.Kind.RECEIVED || (step.time() >= trustedSince && step.id() >= trustedFromId)) {
             guard.check(source, step);
             interpreter.apply(step, clock.millis());
         }
@@ -279,6 +284,14 @@ public final class LineageTracker {
     private synchronized void loseTrack(Provenance source) {
         lineage.forget(lineage.open(), Fate.LOST, "");
         trustedSince = Math.max(trustedSince, source.now() + 1);
+    }
+
+    /** If the wall clock has stepped back, no new delivery would be trusted until it had caught up. */
+    private synchronized void followClock(Provenance source) {
+        if (source.now() + 1 < trustedSince) {
+            trustedFromId = source.maxId() + 1;
+            trustedSince = source.now() + 1;
+        }
     }
 
     private boolean read(Provenance source, ProvenanceReader.Goal goal) {

@@ -39,7 +39,7 @@ final class StepInterpreter {
     /** Arrivals that only provenance told of. They wait for the rest of their commit, which in a Stateless group is the whole run. */
     private final Deque<Passage> passages = new ArrayDeque<>();
 
-    /** The time of the newest event so far, in epoch milliseconds. */
+    /** The time of the last event, in epoch milliseconds. It is not the highest, because the wall clock may step back. */
     private long lastTime;
 
     StepInterpreter(Lineage<Receipt> lineage, Consumers consumers) {
@@ -48,7 +48,7 @@ final class StepInterpreter {
     }
 
     void apply(Step step, long now) {
-        lastTime = Math.max(lastTime, step.time());
+        lastTime = step.time();
         UUID id = step.flowFile();
         switch (step.kind()) {
             case RECEIVED ->

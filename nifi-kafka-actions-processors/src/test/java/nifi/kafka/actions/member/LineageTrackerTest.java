@@ -148,6 +148,43 @@ class LineageTrackerTest {
     }
 
     @Test
+    void afterTheWallClockStepsBackNewDeliveriesFinishAndLostOnesStayLost() {
+        time.now += 7_200_000;
+        provenance.write(Step.Kind.RECEIVED, CLONE, "consume", List.of(RECEIPT));
+        provenance.failed = true;
+        tracker.catchUp(0);
+        provenance.wallClockOffset = -3_600_000;
+        tracker.readAhead();
+        time.now += 10;
+        UUID later = new UUID(0, 3);
+        provenance.write(Step.Kind.RECEIVED, later, "consume", List.of(RECEIPT));
+        tracker.catchUp(0);
+
+        LineageTracker restarted = new LineageTracker(time, () -> {});
+        restarted.attach(provenance, tracker.nextStart(), () -> {});
+        restarted.catchUp(0);
+
+        for (LineageTracker each : List.of(tracker, restarted)) {
+            assertNull(each.arrive(List.of(CLONE)).getFirst());
+            assertTrue(each.arrive(List.of(later)).getFirst().complete());
+        }
+    }
+
+    @Test
+    void aCloneAtAnOutputPortCountsAfterTheWallClockHasSteppedBack() {
+        UUID inRun = new UUID(0, 3);
+        time.now += 7_200_000;
+        provenance.write(Step.Kind.SETTLED, ORIGINAL, "commit", List.of());
+        provenance.wallClockOffset = -3_600_000;
+        provenance.write(Step.Kind.DESCENDED_AT_PORT, inRun, List.of(inRun), List.of(CLONE), "port", List.of());
+        tracker.catchUp(0);
+        provenance.write(Step.Kind.RECEIVED, inRun, "consume", List.of(RECEIPT));
+        tracker.catchUp(0);
+
+        assertFalse(tracker.arrive(List.of(inRun)).getFirst().complete());
+    }
+
+    @Test
     void whatHappensAfterCommitOffsetsIsOfNoInterest() {
         cloneAfter(0);
         tracker.catchUp(0);

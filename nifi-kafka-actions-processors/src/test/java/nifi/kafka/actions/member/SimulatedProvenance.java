@@ -19,6 +19,7 @@ final class SimulatedProvenance implements Provenance {
     long delay;
 
     boolean failed;
+    long wallClockOffset;
     /** The volatile repository may name an id below the highest. */
     int maxIdLag;
     /** How many events have been handed out. */
@@ -44,7 +45,7 @@ final class SimulatedProvenance implements Provenance {
         events.add(new Stored(
                 new Step(
                         events.size(),
-                        time.now,
+                        now(),
                         kind,
                         flowFile,
                         parents,
@@ -80,7 +81,7 @@ final class SimulatedProvenance implements Provenance {
 
     @Override
     public long now() {
-        return time.now;
+        return time.now + wallClockOffset;
     }
 
     @Override
