@@ -86,6 +86,13 @@ final class Canvas {
         return reach(List.of(component), outgoing, ConnectionStatus::getDestinationId, through);
     }
 
+    /** A queue counts a FlowFile until the session that took it is committed, so those in a merge's bin count too. */
+    boolean isDrainedAfter(String component) {
+        return Stream.concat(Stream.of(component), downstream(component, any -> true).stream())
+                .flatMap(id -> outgoing.getOrDefault(id, List.of()).stream())
+                .allMatch(connection -> connection.getQueuedCount() == 0);
+    }
+
     private Way findWay(String from, String to) {
         Set<String> between = upstream(List.of(to));
         if (!from.isEmpty()) {

@@ -57,6 +57,10 @@ final class CanvasWatch {
         return showing(component).nameOf(component);
     }
 
+    synchronized boolean isDrainedAfter(String component) {
+        return showing(component).isDrainedAfter(component);
+    }
+
     /** The port that may have cloned a FlowFile which went from one component to the other with no event. */
     synchronized Optional<BlindSpot> forkBetween(String from, String to) {
         showing(from);

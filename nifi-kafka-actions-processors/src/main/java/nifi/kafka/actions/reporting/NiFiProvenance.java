@@ -84,6 +84,11 @@ final class NiFiProvenance implements Provenance {
     }
 
     @Override
+    public boolean isDrainedAfter(String component) {
+        return canvas.isDrainedAfter(component);
+    }
+
+    @Override
     public String nameOf(String component) {
         return canvas.nameOf(component);
     }

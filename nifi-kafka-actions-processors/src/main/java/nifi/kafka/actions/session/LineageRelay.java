@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
@@ -19,6 +20,12 @@ import nifi.kafka.actions.tracking.FlowView;
 final class LineageRelay implements AutoCloseable {
     private static final long INTERVAL_MILLIS = 100;
     private static final long SWEEP_MILLIS = 60_000;
+
+    private record Subject(String group, String topic) {
+        static Subject of(Receipt receipt) {
+            return new Subject(receipt.source().group(), receipt.source().topic());
+        }
+    }
 
     private final FlowView flow;
     private final Router router;
@@ -72,20 +79,26 @@ final class LineageRelay implements AutoCloseable {
     private void sweep() {
         List<Receipt> open = flow.tracker().open(flow.node());
         List<Receipt> old = open.stream().filter(lingering::contains).toList();
+        Set<Subject> delivering = open.stream()
+                .filter(it -> !lingering.contains(it))
+                .map(Subject::of)
+                .collect(Collectors.toSet());
         lingering = new HashSet<>(open);
         Iterator<Outcome> outcomes = submit(old.stream()
                 .<Request>map(receipt -> Request.Await.asking(receipt, ""))
                 .toList());
-        List<Receipt> over = old.stream()
-                .filter(receipt -> {
-                    Outcome outcome = outcomes.next();
-                    return outcome.status() == Outcome.Status.DONE
-                            || outcome.equals(Outcome.outdated(GroupPartition.of(receipt)));
-                })
-                .toList();
-        if (!over.isEmpty()) {
-            flow.tracker().forget(over);
-        }
+        flow.tracker()
+                .forget(old.stream()
+                        .filter(receipt -> isOver(receipt, outcomes.next(), delivering.contains(Subject.of(receipt))))
+                        .toList());
+    }
+
+    /** A stopped ConsumeEvents answers as if its partitions had moved, and takes its deliveries over when it starts. */
+    static boolean isOver(Receipt receipt, Outcome outcome, boolean isTopicDelivered) {
+        GroupPartition place = GroupPartition.of(receipt);
+        return outcome.status() == Outcome.Status.DONE
+                || outcome.equals(Outcome.outdated(place))
+                || (isTopicDelivered && outcome.equals(Outcome.moved(place)));
     }
 
     private Iterator<Outcome> submit(List<Request> requests) {

@@ -12,11 +12,13 @@ import nifi.kafka.actions.lineage.Lineage;
 
 /** What the lineage has found, until the service of each delivery has been told. */
 final class Findings implements Lineage.Listener<Receipt> {
-    /** A finding that is not taken is dropped after this long, and its events come again. */
-    private static final long KEEP_MILLIS = 600_000;
+    /** A finished delivery that no service takes is dropped after this long, and its events come again. */
+    private static final long FINISHED_MILLIS = 600_000;
+    /** A failure matters only to a service that runs now. Removing a flow makes one for each FlowFile in its queues. */
+    private static final long FAILED_MILLIS = 20_000;
 
     /** @param eventId the event from which it can be found again after a restart */
-    private record Dated(Finding finding, long at, long eventId) {}
+    private record Dated(Finding finding, long until, long eventId) {}
 
     private final Clock clock;
     private final Map<Integer, Map<Receipt, Dated>> byNode = new HashMap<>();
@@ -63,12 +65,13 @@ final class Findings implements Lineage.Listener<Receipt> {
 
     void expire() {
         long now = clock.millis();
-        byNode.values().forEach(findings -> findings.values().removeIf(dated -> now - dated.at() > KEEP_MILLIS));
+        byNode.values().forEach(findings -> findings.values().removeIf(dated -> now > dated.until()));
         byNode.values().removeIf(Map::isEmpty);
     }
 
     private void add(Finding finding, long eventId) {
-        beside(finding.receipt()).put(finding.receipt(), new Dated(finding, clock.millis(), eventId));
+        long until = clock.millis() + (finding.fate() == Fate.OPEN ? FINISHED_MILLIS : FAILED_MILLIS);
+        beside(finding.receipt()).put(finding.receipt(), new Dated(finding, until, eventId));
     }
 
     private Map<Receipt, Dated> beside(Receipt delivery) {

@@ -48,6 +48,7 @@ public final class LineageTracker {
     private final Map<Provenance, Runnable> savers = new ConcurrentHashMap<>();
     private final AtomicInteger emitting = new AtomicInteger();
     private final Map<String, Long> missedAt = new ConcurrentHashMap<>();
+    private final Consumers consumers = new Consumers();
     private final Findings findings;
     private final OwnEvents own;
 
@@ -73,7 +74,6 @@ public final class LineageTracker {
         findings = new Findings(clock);
         own = new OwnEvents(clock);
         lineage = new Lineage<>(findings);
-        Consumers consumers = new Consumers();
         interpreter = new StepInterpreter(lineage, consumers);
         guard = new BlindSpotGuard(lineage, consumers, clock);
     }
@@ -158,7 +158,7 @@ public final class LineageTracker {
             return true;
         }
         synchronized (this) {
-            tidy();
+            tidy(source);
             boolean idle = wasIdle || (quiet && lineage.isEmpty() && clock.millis() - lastEmission > LINGER_MILLIS);
             idleAfter = idle ? lastEmission : -1;
             return !idle;
@@ -250,7 +250,9 @@ public final class LineageTracker {
 
     /** Stops following deliveries whose events are done. One whose FlowFiles provenance has made up would stay for ever. */
     public synchronized void forget(List<Receipt> done) {
-        lineage.forget(done, Fate.SETTLED, "");
+        if (!done.isEmpty()) {
+            lineage.forget(done, Fate.SETTLED, "");
+        }
     }
 
     /** The name on the canvas, or empty. */
@@ -308,10 +310,12 @@ public final class LineageTracker {
         return true;
     }
 
-    private void tidy() {
+    /** Drops what no service will take, and the deliveries of which only provenance has FlowFiles. */
+    private void tidy(Provenance source) {
         if (clock.millis() >= tidyAt) {
             tidyAt = clock.millis() + TIDY_MILLIS;
             findings.expire();
+            forget(consumers.missedAgain(lineage.open(), source::isDrainedAfter));
         }
     }
 }

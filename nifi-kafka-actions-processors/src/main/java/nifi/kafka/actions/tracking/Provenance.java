@@ -24,6 +24,9 @@ public interface Provenance {
     /** Those that have come to light since the last call, with all events below that id read. One that lasts comes again. */
     List<BlindSpot> blindSpots(long nextId);
 
+    /** Whether no FlowFile is queued or being worked on anywhere after the component. So it is for one that was removed. */
+    boolean isDrainedAfter(String component);
+
     /** The time that an event made now would bear, in epoch milliseconds. */
     long now();
 

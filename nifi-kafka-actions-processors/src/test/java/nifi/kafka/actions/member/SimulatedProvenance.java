@@ -102,6 +102,11 @@ final class SimulatedProvenance implements Provenance {
     }
 
     @Override
+    public boolean isDrainedAfter(String component) {
+        return false;
+    }
+
+    @Override
     public String nameOf(String component) {
         return component;
     }
