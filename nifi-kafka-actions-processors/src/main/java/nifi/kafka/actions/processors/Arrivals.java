@@ -37,11 +37,14 @@ final class Arrivals {
     }
 
     /** Whether this session's commits are final only with those of a whole Stateless run. The session must be empty. */
-    static boolean isStateless(ProcessSession session) {
+    static boolean isStateless(ProcessSession session, String processorId) {
+        if (LineageTracker.SHARED.runsStateless(processorId)) {
+            return true;
+        }
+        // A Stateless runtime outside NiFi has no such group, but puts the callback off until its run is over.
         AtomicBoolean committed = new AtomicBoolean();
         session.commitAsync(() -> committed.set(true));
-        // After a script in the group has committed synchronously, the callback comes at once there too.
-        return !committed.get() || session.getClass().getSimpleName().contains("Stateless");
+        return !committed.get();
     }
 
     /** Says whether it could: not while provenance is behind, or the task is stopped. */

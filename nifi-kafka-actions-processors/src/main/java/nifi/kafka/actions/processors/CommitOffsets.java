@@ -185,7 +185,7 @@ public class CommitOffsets extends SessionProcessor {
             return;
         }
         if (stateless == null && followsLineage(context)) {
-            stateless = Arrivals.isStateless(session);
+            stateless = Arrivals.isStateless(session, getIdentifier());
         }
         // Undecided FlowFiles return to the head of the queue, and must not hide those behind them.
         int batches = 1;

@@ -61,6 +61,12 @@ final class CanvasWatch {
         return showing(component).isDrainedAfter(component);
     }
 
+    synchronized boolean runsStateless(String component) {
+        return fresh().groups().stream()
+                .anyMatch(group ->
+                        group.hasStatelessThreads() && group.components().contains(component));
+    }
+
     /** The port that may have cloned a FlowFile which went from one component to the other with no event. */
     synchronized Optional<BlindSpot> forkBetween(String from, String to) {
         showing(from);

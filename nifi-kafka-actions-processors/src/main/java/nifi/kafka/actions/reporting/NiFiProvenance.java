@@ -89,6 +89,12 @@ final class NiFiProvenance implements Provenance {
     }
 
     @Override
+    public boolean runsStateless(String processor) {
+        canvas.nextTurn();
+        return canvas.runsStateless(processor);
+    }
+
+    @Override
     public String nameOf(String component) {
         return canvas.nameOf(component);
     }

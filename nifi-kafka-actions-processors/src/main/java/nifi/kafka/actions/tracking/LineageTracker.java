@@ -255,6 +255,12 @@ public final class LineageTracker {
         }
     }
 
+    /** See {@link Provenance#runsStateless}. With no task it says true, which commits nothing by itself. */
+    public boolean runsStateless(String processor) {
+        Provenance source = sources.peek();
+        return source == null || source.runsStateless(processor);
+    }
+
     /** The name on the canvas, or empty. */
     public String nameOf(String component) {
         Provenance source = sources.peek();
@@ -266,9 +272,7 @@ public final class LineageTracker {
         long read = reader == null ? 0 : reader().next();
         long next = idleAfter < 0 ? Math.min(read, interpreter.firstRecentClone()) : read;
         long needed = Math.min(next, Math.min(lineage.firstEventId(), findings.firstEventId()));
-        return new Start(
-                Math.max(needed, trustedFromId),
-                Math.max(trustedSince, guard.heldAt() + 1));
+        return new Start(Math.max(needed, trustedFromId), Math.max(trustedSince, guard.heldAt() + 1));
     }
 
     private ProvenanceReader reader() {

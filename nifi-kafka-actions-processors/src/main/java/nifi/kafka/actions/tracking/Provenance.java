@@ -27,6 +27,9 @@ public interface Provenance {
     /** Whether no FlowFile is queued or being worked on anywhere after the component. So it is for one that was removed. */
     boolean isDrainedAfter(String component);
 
+    /** Whether the processor is in a Stateless group. Ask on its own thread: such a group shows only while it runs. */
+    boolean runsStateless(String processor);
+
     /** The time that an event made now would bear, in epoch milliseconds. */
     long now();
 

@@ -107,6 +107,11 @@ final class SimulatedProvenance implements Provenance {
     }
 
     @Override
+    public boolean runsStateless(String processor) {
+        return false;
+    }
+
+    @Override
     public String nameOf(String component) {
         return component;
     }

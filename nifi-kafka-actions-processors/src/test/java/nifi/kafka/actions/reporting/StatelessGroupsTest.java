@@ -84,6 +84,16 @@ class StatelessGroupsTest {
     }
 
     @Test
+    void aProcessorLearnsThatItRunsStatelessFromItsGroupsThreads() {
+        assertFalse(tracker.runsStateless("Send"));
+
+        nifi.inner.setStatelessActiveThreadCount(1);
+
+        assertTrue(tracker.runsStateless("Send"));
+        assertFalse(tracker.runsStateless("Commit"));
+    }
+
+    @Test
     void aRunThatLostOneEventIsHeld() {
         port.setInputCount(1);
         UUID other = nifi.receive("Other consume");
