@@ -1,17 +1,12 @@
 package nifi.kafka.actions.lineage;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -38,33 +33,17 @@ public final class Lineage<D> {
         void failed(D delivery, Fate fate, String component, String how);
     }
 
-    private record Unexplained<D>(Descendant<D> flowFile, String how, long at) {}
-
-    private record Held<D>(Branch<D> branch, long at) {}
-
-    /** A component, and the fingerprint of the deliveries whose receipts it has copied. */
-    private record Copy(String component, long deliveries) {}
-
-    private final Listener<D> listener;
-    private final Map<D, Branch<D>> roots = new LinkedHashMap<>();
     private final Map<UUID, Descendant<D>> flowFiles = new HashMap<>();
-    private final Deque<Unexplained<D>> unexplained = new ArrayDeque<>();
-    private final Deque<Held<D>> held = new ArrayDeque<>();
-    /** The last removal without children, and the last FlowFile without a parent. One of each explain each other. */
-    private final Map<Copy, Descendant<D>> removals = new HashMap<>();
-
-    private final Map<Copy, Descendant<D>> orphans = new HashMap<>();
+    private final Removals<D> removals = new Removals<>();
+    private final Branches<D> branches;
 
     public Lineage(Listener<D> listener) {
-        this.listener = listener;
+        branches = new Branches<>(listener, flowFiles::remove);
     }
 
     public void begin(UUID flowFile, D delivery, String component, long eventId) {
         if (!flowFiles.containsKey(flowFile)) {
-            flowFiles.put(
-                    flowFile,
-                    new Descendant<>(
-                            flowFile, roots.computeIfAbsent(delivery, key -> new Branch<>(key, eventId)), component));
+            flowFiles.put(flowFile, new Descendant<>(flowFile, branches.begin(delivery, eventId), component));
         }
     }
 
@@ -97,7 +76,7 @@ public final class Lineage<D> {
         parents.stream()
                 .filter(it -> it.state == Descendant.State.UNEXPLAINED && it.newChildren > 0)
                 .forEach(this::replace);
-        release(branch);
+        branches.release(branch);
     }
 
     /**
@@ -106,21 +85,14 @@ public final class Lineage<D> {
      * @param isNew whether the component has just made it, so that it may stand for one that the component removes
      */
     public void adopt(UUID id, Collection<D> deliveries, String component, boolean isNew) {
-        List<Branch<D>> open =
-                deliveries.stream().map(roots::get).filter(Objects::nonNull).toList();
+        List<Branch<D>> open = branches.rootsOf(deliveries);
         if (open.isEmpty() || flowFiles.containsKey(id)) {
             return;
         }
         Descendant<D> orphan = new Descendant<>(id, merge(open, component), component);
         flowFiles.put(id, orphan);
         if (isNew) {
-            Copy copy = copyOf(orphan);
-            Descendant<D> removed = removals.remove(copy);
-            if (removed != null && removed.state == Descendant.State.UNEXPLAINED) {
-                replace(removed);
-            } else {
-                orphans.put(copy, orphan);
-            }
+            removals.explainedBy(orphan).ifPresent(this::replace);
         }
     }
 
@@ -147,12 +119,12 @@ public final class Lineage<D> {
     public void removed(UUID id, String component, String how, boolean afterChildren, long now) {
         live(id).ifPresent(flowFile -> {
             flowFile.seenAt(component);
-            if (flowFile.newChildren > 0 || (afterChildren && hasOrphan(flowFile))) {
+            if (flowFile.newChildren > 0 || (afterChildren && removals.takeOrphanOf(flowFile))) {
                 replace(flowFile);
             } else {
-                awaitChildren(flowFile, how, now);
+                removals.awaitChildren(flowFile, how, now);
                 if (!afterChildren && flowFile.branch.fate == Fate.OPEN) {
-                    removals.put(copyOf(flowFile), flowFile);
+                    removals.awaitOrphan(flowFile);
                 }
             }
         });
@@ -170,7 +142,7 @@ public final class Lineage<D> {
             response.leaveParents();
             if (request.state == Descendant.State.REPLACED && request.newChildren == 0) {
                 request.branch.awaited++;
-                awaitChildren(request, how, now);
+                removals.awaitChildren(request, how, now);
             }
             replace(response);
         });
@@ -180,7 +152,7 @@ public final class Lineage<D> {
     public void ended(UUID id, Fate fate, String component, String how) {
         Descendant<D> flowFile = flowFiles.get(id);
         if (flowFile != null && flowFile.state != Descendant.State.REPLACED) {
-            seal(flowFile.branch, fate, component, how);
+            branches.seal(flowFile.branch, fate, component, how);
             arrive(flowFile);
             flowFiles.remove(id);
         }
@@ -188,44 +160,30 @@ public final class Lineage<D> {
 
     /** Gives the FlowFile's deliveries that fate, while the FlowFile stays. */
     public void seal(UUID id, Fate fate) {
-        live(id).ifPresent(flowFile -> seal(flowFile.branch, fate, flowFile.component, ""));
+        live(id).ifPresent(flowFile -> branches.seal(flowFile.branch, fate, flowFile.component, ""));
     }
 
     /** The FlowFile may have siblings that are not reported. Its deliveries never finish, and stay open to adopt those. */
     public void hold(UUID id, String component, String how, long now) {
-        live(id).ifPresent(flowFile -> hold(flowFile.branch, component, how, now));
+        live(id).ifPresent(flowFile -> branches.hold(flowFile.branch, component, how, now));
     }
 
     /** The same for these deliveries. Says whether any was not held yet. */
     public boolean hold(Predicate<D> deliveries, String component, String how, long now) {
-        int before = held.size();
-        roots.forEach((delivery, root) -> {
-            if (deliveries.test(delivery)) {
-                hold(root, component, how, now);
-            }
-        });
-        return held.size() > before;
+        return branches.hold(deliveries, component, how, now);
     }
 
     /** Stops waiting for the unreported FlowFiles of what has been held since that time. */
     public void giveUpOnSiblings(long since) {
-        while (!held.isEmpty() && held.getFirst().at() <= since) {
-            release(held.removeFirst().branch());
-        }
+        branches.releaseHeld(since);
     }
 
     /** Takes the FlowFiles that have been unexplained since that time for wrong ends. */
     public void giveUpOnChildren(long since) {
-        while (!unexplained.isEmpty() && unexplained.getFirst().at() <= since) {
-            Unexplained<D> end = unexplained.removeFirst();
-            Descendant<D> flowFile = end.flowFile();
-            if (flowFile.state == Descendant.State.UNEXPLAINED) {
-                ended(flowFile.id, Fate.WRONG_END, flowFile.component, end.how());
-            }
-        }
-        removals.values().removeIf(removed -> removed.state != Descendant.State.UNEXPLAINED);
-        orphans.values()
-                .removeIf(orphan -> flowFiles.get(orphan.id) != orphan || orphan.state != Descendant.State.LIVE);
+        removals.giveUp(
+                since,
+                (flowFile, how) -> ended(flowFile.id, Fate.WRONG_END, flowFile.component, how),
+                flowFile -> flowFiles.get(flowFile.id) == flowFile);
     }
 
     /**
@@ -285,7 +243,7 @@ public final class Lineage<D> {
 
     /** The deliveries that have a descendant which has not arrived, oldest first. */
     public Set<D> open() {
-        return Collections.unmodifiableSet(roots.keySet());
+        return branches.open();
     }
 
     /** The earliest event from which all FlowFiles that are known now can be found again. */
@@ -309,8 +267,7 @@ public final class Lineage<D> {
     }
 
     public boolean hasWrongEnd(D delivery) {
-        Branch<D> root = roots.get(delivery);
-        return root != null && root.fate == Fate.WRONG_END;
+        return branches.rootsOf(List.of(delivery)).stream().anyMatch(root -> root.fate == Fate.WRONG_END);
     }
 
     public boolean hasArrived(UUID id) {
@@ -319,22 +276,19 @@ public final class Lineage<D> {
     }
 
     public boolean isEmpty() {
-        return flowFiles.isEmpty() && roots.isEmpty();
+        return flowFiles.isEmpty() && open().isEmpty();
     }
 
     /** Gives the deliveries up, and forgets the FlowFiles that descend from no other that is open. */
     public void forget(Collection<D> deliveries, Fate fate, String how) {
-        List.copyOf(deliveries).stream()
-                .map(roots::remove)
-                .filter(Objects::nonNull)
-                .forEach(root -> seal(root, fate, "", how));
+        branches.giveUp(deliveries, fate, how);
         Map<Branch<D>, Boolean> isNeeded = new HashMap<>();
         flowFiles
                 .values()
                 .removeIf(flowFile -> flowFile.state != Descendant.State.ARRIVED
                         && !isNeeded.computeIfAbsent(
                                 flowFile.branch,
-                                branch -> branch.deliveries(it -> true).stream().anyMatch(roots::containsKey)));
+                                branch -> branch.deliveries(it -> true).stream().anyMatch(open()::contains)));
     }
 
     private List<@Nullable Descent<D>> describe(List<UUID> ids, Function<Branch<D>, Descent<D>> describer) {
@@ -364,29 +318,7 @@ public final class Lineage<D> {
         flowFile.siblings.stream()
                 .filter(it -> it.state == Descendant.State.LIVE && it.branch == before)
                 .forEach(it -> move(it, branch));
-        release(before);
-    }
-
-    private Copy copyOf(Descendant<D> flowFile) {
-        return new Copy(flowFile.component, flowFile.branch.fingerprint());
-    }
-
-    private boolean hasOrphan(Descendant<D> flowFile) {
-        Descendant<D> orphan = orphans.isEmpty() ? null : orphans.remove(copyOf(flowFile));
-        return orphan != null && orphan.state == Descendant.State.LIVE && orphan.component.equals(flowFile.component);
-    }
-
-    private void hold(Branch<D> branch, String component, String how, long now) {
-        if (branch.fate == Fate.OPEN) {
-            branch.awaited++;
-            held.addLast(new Held<>(branch, now));
-            seal(branch, Fate.WRONG_END, component, how);
-        }
-    }
-
-    private void awaitChildren(Descendant<D> flowFile, String how, long now) {
-        flowFile.state = Descendant.State.UNEXPLAINED;
-        unexplained.addLast(new Unexplained<>(flowFile, how, now));
+        branches.release(before);
     }
 
     private void replace(Descendant<D> flowFile) {
@@ -394,48 +326,14 @@ public final class Lineage<D> {
         flowFile.state = Descendant.State.REPLACED;
         branch.replaced = branch.replaced.isEmpty() ? new ArrayList<>(1) : branch.replaced;
         branch.replaced.add(flowFile.id);
-        release(branch);
+        branches.release(branch);
     }
 
     private void arrive(Descendant<D> flowFile) {
         if (flowFile.state != Descendant.State.ARRIVED) {
             flowFile.state = Descendant.State.ARRIVED;
             flowFile.leaveParents();
-            release(flowFile.branch);
+            branches.release(flowFile.branch);
         }
-    }
-
-    /** Counts one awaited FlowFile off, and closes the branches that await no more. */
-    private void release(Branch<D> first) {
-        if (--first.awaited > 0) {
-            return;
-        }
-        Deque<Branch<D>> closed = new ArrayDeque<>(List.of(first));
-        while (!closed.isEmpty()) {
-            Branch<D> branch = closed.pop();
-            branch.replaced.forEach(flowFiles::remove);
-            branch.replaced = List.of();
-            for (Branch<D> parent : branch.parents) {
-                if (--parent.awaited == 0) {
-                    closed.add(parent);
-                }
-            }
-            if (branch.delivery != null && roots.remove(branch.delivery, branch) && branch.fate == Fate.OPEN) {
-                listener.finished(branch.delivery, branch.firstEventId);
-            }
-        }
-    }
-
-    private void seal(Branch<D> from, Fate fate, String component, String how) {
-        from.climb(new HashSet<>(), branch -> {
-            boolean isWorse = fate.compareTo(branch.fate) > 0;
-            if (isWorse) {
-                branch.fate = fate;
-                if (branch.delivery != null) {
-                    listener.failed(branch.delivery, fate, component, how);
-                }
-            }
-            return isWorse;
-        });
     }
 }
