@@ -127,14 +127,14 @@ public final class LineageTracker {
 
     /** A session of that ConsumeEvents has reported these FlowFiles as received, in this order, each with its receipt. */
     public void received(String component, List<UUID> flowFiles, List<Receipt> receipts) {
-        if (isAttached()) {
+        if (isReading()) {
             own.expect(Step.Kind.RECEIVED, component, flowFiles, receipts);
         }
     }
 
     /** A session of that CommitOffsets has removed these FlowFiles as committed, in this order. */
     public void removed(String component, List<UUID> flowFiles) {
-        if (isAttached()) {
+        if (isReading()) {
             own.expect(Step.Kind.SETTLED, component, flowFiles, List.of());
         }
     }
@@ -275,6 +275,10 @@ public final class LineageTracker {
         return new Start(Math.max(needed, trustedFromId), Math.max(trustedSince, guard.heldAt() + 1));
     }
 
+    private boolean isReading() {
+        return isAttached() && (emitting.get() > 0 || idleAfter != emittedAt);
+    }
+
     private ProvenanceReader reader() {
         return Objects.requireNonNull(reader);
     }
@@ -319,6 +323,7 @@ public final class LineageTracker {
         if (clock.millis() >= tidyAt) {
             tidyAt = clock.millis() + TIDY_MILLIS;
             findings.expire();
+            own.expire();
             forget(consumers.missedAgain(lineage.open(), source::isDrainedAfter));
         }
     }

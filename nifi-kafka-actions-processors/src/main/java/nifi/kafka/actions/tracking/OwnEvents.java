@@ -18,7 +18,7 @@ final class OwnEvents {
     static final int WORTH_SKIPPING = 100;
 
     /** A session that has written nothing by then was rolled back, or is not being read. */
-    private static final long EXPECT_MILLIS = 30_000;
+    private static final long EXPECT_MILLIS = 10_000;
 
     private record Key(Step.Kind kind, String component, UUID flowFile) {}
 
@@ -102,7 +102,7 @@ final class OwnEvents {
         return series;
     }
 
-    private void expire() {
+    synchronized void expire() {
         while (!expected.isEmpty() && clock.millis() - expected.firstEntry().getValue().since > EXPECT_MILLIS) {
             expected.pollFirstEntry();
         }
