@@ -12,7 +12,7 @@ import org.apache.nifi.provenance.ProvenanceEventRecord;
 import org.apache.nifi.reporting.EventAccess;
 
 /**
- * Gets events from NiFi, and a backlog on several threads. Decoding an event costs about a third of making it, so one
+ * Gets events from NiFi, and a backlog on several threads. Decoding an event costs a good part of making it, so one
  * thread among the many of a busy NiFi gets too little processor time to keep up.
  */
 final class EventFetcher {
