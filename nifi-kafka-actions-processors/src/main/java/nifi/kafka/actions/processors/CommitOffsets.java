@@ -16,6 +16,7 @@ import nifi.kafka.actions.api.Throttle;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.ledger.EventId;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.processors.support.Ancestry;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Choice;
@@ -185,7 +186,7 @@ public class CommitOffsets extends SessionProcessor {
             return;
         }
         if (stateless == null && followsLineage(context)) {
-            stateless = Arrivals.isStateless(session);
+            stateless = Arrivals.isStateless(session, getIdentifier());
         }
         // Undecided FlowFiles return to the head of the queue, and must not hide those behind them.
         int batches = 1;
@@ -206,7 +207,7 @@ public class CommitOffsets extends SessionProcessor {
             flowFiles.forEach(flowFile -> askAtOnce(context, flowFile, upTo, answers));
         } else if (Boolean.TRUE.equals(stateless)) {
             new Arrivals(answers).leaveToProvenance(flowFiles);
-        } else if (!new Arrivals(answers).ask(flowFiles)) {
+        } else if (!new Arrivals(answers).ask(flowFiles, getIdentifier())) {
             session.transfer(flowFiles);
             if (behind.incrementAndGet() > MAX_TRIES) {
                 warn(
@@ -223,6 +224,7 @@ public class CommitOffsets extends SessionProcessor {
 
     private void route(ProcessSession session, List<RequestBatch.Answer> answers, boolean upTo, boolean dropSuccess) {
         List<String> failures = new ArrayList<>();
+        List<FlowFile> removed = new ArrayList<>();
         long committed = 0;
         long passed = 0;
         for (RequestBatch.Answer answer : answers) {
@@ -251,12 +253,14 @@ public class CommitOffsets extends SessionProcessor {
                     if (dropSuccess) {
                         // Left to NiFi, the new attributes would cost a provenance event of their own beside the drop.
                         session.remove(flowFile);
+                        removed.add(flowFile);
                     } else {
                         session.transfer(flowFile, SUCCESS);
                     }
                 }
             }
         }
+        LineageTracker.SHARED.removed(getIdentifier(), Ancestry.idsOf(removed));
         count(session, "FlowFiles Committed", committed);
         count(session, "Open Deliveries Passed", passed);
         reportFailures(failures);

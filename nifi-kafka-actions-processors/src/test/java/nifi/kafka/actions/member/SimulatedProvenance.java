@@ -2,8 +2,10 @@ package nifi.kafka.actions.member;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.tracking.BlindSpot;
 import nifi.kafka.actions.tracking.Provenance;
 import nifi.kafka.actions.tracking.Step;
 
@@ -17,6 +19,13 @@ final class SimulatedProvenance implements Provenance {
     long delay;
 
     boolean failed;
+    long wallClockOffset;
+    /** The volatile repository may name an id below the highest. */
+    int maxIdLag;
+    /** How many events have been handed out. */
+    int decoded;
+    /** Runs in each read, once it has its events. */
+    Runnable whileReading = () -> {};
 
     SimulatedProvenance(SimulatedNode.Time time) {
         this.time = time;
@@ -36,13 +45,13 @@ final class SimulatedProvenance implements Provenance {
         events.add(new Stored(
                 new Step(
                         events.size(),
-                        time.now,
+                        now(),
                         kind,
                         flowFile,
                         parents,
                         children,
                         component,
-                        "ended at",
+                        "A FlowFile ended at " + Step.COMPONENT + ".",
                         () -> receipts),
                 time.now + delay));
         delay = 0;
@@ -55,21 +64,24 @@ final class SimulatedProvenance implements Provenance {
 
     @Override
     public long maxId() {
-        return events.size() - 1;
+        return events.size() - 1 - maxIdLag;
     }
 
     @Override
     public List<Step> read(long firstId, int maxEvents) {
-        return events.subList((int) Math.min(firstId, events.size()), events.size()).stream()
+        List<Step> read = events.subList((int) Math.min(firstId, events.size()), events.size()).stream()
                 .filter(event -> event.visibleAt() <= time.now)
                 .limit(maxEvents)
                 .map(Stored::step)
                 .toList();
+        decoded += read.size();
+        whileReading.run();
+        return read;
     }
 
     @Override
     public long now() {
-        return time.now;
+        return time.now + wallClockOffset;
     }
 
     @Override
@@ -77,6 +89,26 @@ final class SimulatedProvenance implements Provenance {
         boolean result = failed;
         failed = false;
         return result;
+    }
+
+    @Override
+    public Optional<BlindSpot> blindSpotBetween(String from, String to) {
+        return Optional.empty();
+    }
+
+    @Override
+    public List<BlindSpot> blindSpots(long nextId) {
+        return List.of();
+    }
+
+    @Override
+    public boolean isDrainedAfter(String component) {
+        return false;
+    }
+
+    @Override
+    public boolean runsStateless(String processor) {
+        return false;
     }
 
     @Override
