@@ -101,14 +101,17 @@ final class CommitWhenDone {
             tool.to(flow.funnel().at(816, y + 40), outcomes).named("reports");
             y += 168;
         }
-        flow.label(
-                "For the operator\n\nEnable one of these, and choose Run Once. Then list\nthe queue beside it, and view the FlowFile.\n\n"
-                        + "Status: position, lag and the oldest open event.\nList: the dead letters, by state and by reason.\n"
-                        + "Replay: sends the outstanding ones through the flow\nabove. Set Reason Pattern to send only some.\nReconcile: proves that no event is lost.",
-                -400,
-                960,
-                376,
-                232);
+        flow.label("""
+                For the operator
+
+                Enable one of these, and choose Run Once. Then list
+                the queue beside it, and view the FlowFile.
+
+                Status: position, lag and the oldest open event.
+                List: the dead letters, by state and by reason.
+                Replay: sends the outstanding ones through the flow
+                above. Set Reason Pattern to send only some.
+                Reconcile: proves that no event is lost.""", -400, 960, 376, 232);
     }
 
     private static void explain(Flow flow, int y, String text) {
