@@ -13,19 +13,19 @@ public final class SessionMetrics implements AutoCloseable {
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("kafka-actions-metrics").daemon().factory());
     private final Beans beans;
-    private final Findings findings;
+    private final AuditFigures figures;
 
     public SessionMetrics(String service, Supplier<? extends List<? extends SnapshotSource>> members, Brokers brokers) {
         beans = new Beans(service);
-        findings = new Findings(beans, Clock.SYSTEM);
+        figures = new AuditFigures(beans, Clock.SYSTEM);
         PartitionMetrics partitions = new PartitionMetrics(beans, new Readings(members, brokers, Clock.SYSTEM));
         Runnable follow = () -> partitions.show(
                 members.get().stream().flatMap(it -> it.assigned().stream()).toList());
         var unused = timer.scheduleWithFixedDelay(follow, 0, 1, TimeUnit.SECONDS);
     }
 
-    public Findings findings() {
-        return findings;
+    public AuditFigures figures() {
+        return figures;
     }
 
     @Override

@@ -1,27 +1,15 @@
 package nifi.kafka.actions.processors;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
 import nifi.kafka.actions.api.Clock;
-import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
-import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.api.Throttle;
-import nifi.kafka.actions.api.Topics;
-import nifi.kafka.actions.ledger.EventId;
-import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.processors.support.Ancestry;
 import nifi.kafka.actions.processors.support.Attributes;
-import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Choice;
-import nifi.kafka.actions.processors.support.Inputs;
-import nifi.kafka.actions.processors.support.Receipts;
 import nifi.kafka.actions.processors.support.RequestBatch;
 import nifi.kafka.actions.service.settings.Descriptors;
 import nifi.kafka.actions.tracking.FlowView;
@@ -204,7 +192,7 @@ public class CommitOffsets extends SessionProcessor {
             return false;
         }
         if (!followsLineage(context)) {
-            flowFiles.forEach(flowFile -> askAtOnce(context, flowFile, upTo, answers));
+            flowFiles.forEach(flowFile -> DirectRequests.ask(context, flowFile, upTo, answers));
         } else if (Boolean.TRUE.equals(stateless)) {
             new Arrivals(answers).leaveToProvenance(flowFiles);
         } else if (!new Arrivals(answers).ask(flowFiles, getIdentifier())) {
@@ -266,27 +254,6 @@ public class CommitOffsets extends SessionProcessor {
         reportFailures(failures);
     }
 
-    private static void askAtOnce(ProcessContext context, FlowFile flowFile, boolean upTo, RequestBatch answers) {
-        try {
-            List<Receipt> receipts = Receipts.requireUnspent(Receipts.of(flowFile));
-            // The attributes of a replayed letter name its original, whose offset says nothing of the source's
-            // position.
-            boolean isReplay =
-                    receipts.stream().anyMatch(it -> Topics.isReplay(it.source().topic()));
-            if (receipts.isEmpty() || (upTo && !isReplay)) {
-                answers.ask(flowFile, List.of(upTo ? upTo(context, flowFile, receipts) : byOffsets(flowFile)));
-            } else {
-                answers.ask(
-                        flowFile,
-                        receipts.stream()
-                                .map(receipt -> new Request.Acknowledge(receipt, false))
-                                .toList());
-            }
-        } catch (BadInput bad) {
-            answers.refuse(flowFile, bad.reason());
-        }
-    }
-
     static boolean isUpTo(PropertyContext context) {
         return Choice.read(context, COMMIT_SCOPE, CommitScope.class) == CommitScope.UP_TO_OFFSET;
     }
@@ -308,65 +275,6 @@ public class CommitOffsets extends SessionProcessor {
         if (warnings.isDue(message, Clock.SYSTEM.millis())) {
             getLogger().warn("{}", message);
         }
-    }
-
-    private static Request byOffsets(FlowFile flowFile) {
-        String replayedFrom = flowFile.getAttribute(Attributes.ORIGINAL_TOPIC);
-        if (replayedFrom != null && replayedFrom.equals(flowFile.getAttribute(Attributes.TOPIC))) {
-            throw new BadInput(
-                    "The FlowFile is a replayed dead letter, which only its receipt can finish. Keep the kafka.receipt attribute on it. It will come again.");
-        }
-        try {
-            GroupPartition place = new GroupPartition(
-                    Inputs.group(Attributes.GROUP, flowFile.getAttribute(Attributes.GROUP)),
-                    Inputs.topic(Attributes.TOPIC, flowFile.getAttribute(Attributes.TOPIC)),
-                    Inputs.partition(Attributes.PARTITION, flowFile.getAttribute(Attributes.PARTITION)));
-            long first = Inputs.offset(Attributes.OFFSET, flowFile.getAttribute(Attributes.OFFSET));
-            OptionalLong last = number(flowFile, Attributes.MAX_OFFSET, first);
-            OptionalLong events = number(flowFile, Attributes.COUNT, 1);
-            return new Request.AcknowledgeOffsets(place, first, last, events, origin(flowFile));
-
-        } catch (BadInput bad) {
-            throw new BadInput(
-                    bad.reason()
-                            + " The FlowFile has no receipt, so it names no event. After a merge, set Partial FlowFiles to Wait For All Parts. Its events will come again.");
-        }
-    }
-
-    private static OptionalLong number(FlowFile flowFile, String attribute, long min) {
-        String value = flowFile.getAttribute(attribute);
-        return value == null
-                ? OptionalLong.empty()
-                : OptionalLong.of(Inputs.number(attribute, value, min, Long.MAX_VALUE - 1));
-    }
-
-    private static Request upTo(ProcessContext context, FlowFile flowFile, List<Receipt> receipts) {
-        GroupPartition place = new GroupPartition(
-                input(context, GROUP, flowFile, Inputs::group),
-                input(context, TOPIC, flowFile, Inputs::topic),
-                input(context, PARTITION, flowFile, Inputs::partition));
-        long offset = input(context, OFFSET, flowFile, Inputs::offset);
-        List<Receipt> own = receipts.stream()
-                .filter(receipt -> GroupPartition.of(receipt).equals(place))
-                .sorted(Comparator.comparingLong(receipt -> receipt.range().next()))
-                .toList();
-        // A FlowFile that is not from this topic only carries a command, and its age says nothing.
-        boolean isFromTopic = place.topic().equals(flowFile.getAttribute(Attributes.TOPIC))
-                && flowFile.getAttribute(Attributes.ATTEMPT) != null;
-        return new Request.UpTo(
-                place,
-                offset,
-                own,
-                isFromTopic ? origin(flowFile) : new Request.Origin(Optional.empty(), Duration.ZERO));
-    }
-
-    private static Request.Origin origin(FlowFile flowFile) {
-        boolean isReplay = flowFile.getAttribute(Attributes.ORIGINAL_TOPIC) != null;
-        return new Request.Origin(
-                Optional.ofNullable(flowFile.getAttribute(Attributes.EVENT_ID))
-                        .filter(id -> !isReplay)
-                        .flatMap(EventId::parse),
-                Duration.ofMillis(System.currentTimeMillis() - flowFile.getLineageStartDate()));
     }
 
     private static PropertyDescriptor upTo(String name, String attribute, String description) {

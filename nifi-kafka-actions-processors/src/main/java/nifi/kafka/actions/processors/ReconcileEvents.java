@@ -9,7 +9,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import nifi.kafka.actions.deadletter.Period;
-import nifi.kafka.actions.metrics.Findings;
+import nifi.kafka.actions.metrics.AuditFigures;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Choice;
@@ -202,7 +202,7 @@ public class ReconcileEvents extends SessionProcessor {
                     ? reconcile(context, question, Collections.emptyIterator())
                     : reconcileWithSink(context, session, question, flowFile);
             if (report.isPresent()) {
-                tellMetrics(kafka(context).findings(), question, report.get());
+                tellMetrics(kafka(context).figures(), question, report.get());
                 publish(session, flowFile, new ReportFormat(question, report.get()));
             } else {
                 session.rollback();
@@ -211,14 +211,14 @@ public class ReconcileEvents extends SessionProcessor {
     }
 
     /** An audit of a period says nothing of the rest, so it must not clear an alert. */
-    private void tellMetrics(Findings findings, Question question, Report report) {
+    private void tellMetrics(AuditFigures figures, Question question, Report report) {
         if (question.period().equals(Period.ALWAYS)) {
-            findings.publishLosses(
+            figures.publishLosses(
                     question.group(),
                     question.topic(),
                     getIdentifier(),
                     report.totals().losses());
-            findings.publishOutstandingLetters(
+            figures.publishOutstandingLetters(
                     question.group(), question.topic(), report.parked().outstanding());
         }
     }

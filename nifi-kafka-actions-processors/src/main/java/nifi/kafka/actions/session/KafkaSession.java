@@ -22,7 +22,7 @@ import nifi.kafka.actions.kafka.KafkaBrokers;
 import nifi.kafka.actions.kafka.KafkaErrors;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.member.Member;
-import nifi.kafka.actions.metrics.Findings;
+import nifi.kafka.actions.metrics.AuditFigures;
 import nifi.kafka.actions.metrics.SessionMetrics;
 import nifi.kafka.actions.state.History;
 import nifi.kafka.actions.state.HistoryPruner;
@@ -107,7 +107,7 @@ public final class KafkaSession implements AutoCloseable {
     }
 
     public LetterDesk letters() {
-        return new LetterDesk(brokers, history, deadLetters, findings());
+        return new LetterDesk(brokers, history, deadLetters, figures());
     }
 
     public OffsetReports reports() {
@@ -120,8 +120,8 @@ public final class KafkaSession implements AutoCloseable {
     }
 
     /** Takes what a processor has counted, and shows it as metrics. */
-    public Findings findings() {
-        return metrics.findings();
+    public AuditFigures figures() {
+        return metrics.figures();
     }
 
     public Brokers brokers() {

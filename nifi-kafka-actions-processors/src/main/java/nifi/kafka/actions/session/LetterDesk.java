@@ -18,13 +18,13 @@ import nifi.kafka.actions.deadletter.GroupLetters;
 import nifi.kafka.actions.deadletter.Letter;
 import nifi.kafka.actions.kafka.KafkaBrokers;
 import nifi.kafka.actions.kafka.KafkaErrors;
-import nifi.kafka.actions.metrics.Findings;
+import nifi.kafka.actions.metrics.AuditFigures;
 import nifi.kafka.actions.replay.Decision;
 import nifi.kafka.actions.state.History;
 import org.apache.kafka.common.KafkaException;
 
 /** What an operator does with dead letters. Thread-safe. Failures are {@link SessionException}s. */
-public record LetterDesk(KafkaBrokers brokers, History history, DeadLetters deadLetters, Findings findings) {
+public record LetterDesk(KafkaBrokers brokers, History history, DeadLetters deadLetters, AuditFigures figures) {
     /** The letters that one group has parked from one topic. */
     public record Subject(String group, String topic, Set<String> deadLetterTopics) {}
 
@@ -77,7 +77,7 @@ public record LetterDesk(KafkaBrokers brokers, History history, DeadLetters dead
                             state == Letter.State.OUTSTANDING || state == Letter.State.REPLAYING ? 1L : 0L,
                             Long::sum);
                 }));
-        findings.publishOutstandingLetters(subject.group(), subject.topic(), owed);
+        figures.publishOutstandingLetters(subject.group(), subject.topic(), owed);
         return missing;
     }
 }

@@ -13,10 +13,10 @@ import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class FindingsTest {
+class AuditFiguresTest {
     private final String service = KafkaProbe.uniqueName("service");
     private final Beans beans = new Beans(service);
-    private final Findings findings = new Findings(beans, Clock.SYSTEM);
+    private final AuditFigures figures = new AuditFigures(beans, Clock.SYSTEM);
 
     @AfterEach
     void close() {
@@ -25,9 +25,9 @@ class FindingsTest {
 
     @Test
     void aPartitionThatALaterCountLeavesOutHasNoLetters() throws JMException {
-        findings.publishOutstandingLetters("g", "orders", Map.of(0, 3L, 1, 5L));
-        findings.publishOutstandingLetters("g", "refunds", Map.of(0, 7L));
-        findings.publishOutstandingLetters("g", "orders", Map.of(1, 2L));
+        figures.publishOutstandingLetters("g", "orders", Map.of(0, 3L, 1, 5L));
+        figures.publishOutstandingLetters("g", "refunds", Map.of(0, 7L));
+        figures.publishOutstandingLetters("g", "orders", Map.of(1, 2L));
 
         assertEquals(0.0, letters(service, "orders", 0));
         assertEquals(2.0, letters(service, "orders", 1));
@@ -37,8 +37,8 @@ class FindingsTest {
     @Test
     void aServiceTakesOnlyItsOwnMetricsWithItAndShowsNoneAfterwards() throws JMException {
         Beans others = new Beans(service + "-other");
-        Findings ofOther = new Findings(others, Clock.SYSTEM);
-        findings.publishOutstandingLetters("g", "orders", Map.of(0, 1L));
+        AuditFigures ofOther = new AuditFigures(others, Clock.SYSTEM);
+        figures.publishOutstandingLetters("g", "orders", Map.of(0, 1L));
         ofOther.publishOutstandingLetters("g", "orders", Map.of(0, 2L));
         assertEquals(2.0, letters(service + "-other", "orders", 0));
 

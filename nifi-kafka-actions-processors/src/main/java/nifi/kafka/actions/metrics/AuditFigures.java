@@ -7,16 +7,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import nifi.kafka.actions.api.Clock;
 
 /** The figures that only a processor's run can count. Each stays until the next run, or the end of the service. */
-public final class Findings {
+public final class AuditFigures {
     private static final String LETTERS = "dead-letter-metrics";
 
-    private record Finding(long count, long at) {}
+    private record Figure(long count, long at) {}
 
-    private final Map<Beans.Name, Finding> latest = new ConcurrentHashMap<>();
+    private final Map<Beans.Name, Figure> latest = new ConcurrentHashMap<>();
     private final Beans beans;
     private final Clock clock;
 
-    Findings(Beans beans, Clock clock) {
+    AuditFigures(Beans beans, Clock clock) {
         this.beans = beans;
         this.clock = clock;
     }
@@ -26,7 +26,7 @@ public final class Findings {
         latest.replaceAll((bean, before) -> {
             boolean isLeftOut = bean.equals(new Beans.Name(LETTERS, group, topic, "partition", bean.lastValue()))
                     && !byPartition.containsKey((Integer) bean.lastValue());
-            return isLeftOut ? new Finding(0, clock.millis()) : before;
+            return isLeftOut ? new Figure(0, clock.millis()) : before;
         });
         byPartition.forEach((partition, letters) ->
                 publish(new Beans.Name(LETTERS, group, topic, "partition", partition), "outstanding-letters", letters));
@@ -38,16 +38,16 @@ public final class Findings {
     }
 
     private void publish(Beans.Name bean, String attribute, long count) {
-        latest.put(bean, new Finding(count, clock.millis()));
-        beans.add(bean, attribute, () -> (double) finding(bean).count());
+        latest.put(bean, new Figure(count, clock.millis()));
+        beans.add(bean, attribute, () -> (double) figure(bean).count());
         beans.add(
                 bean,
                 attribute + "-age-seconds",
                 () -> Beans.seconds(
-                        Duration.ofMillis(clock.millis() - finding(bean).at())));
+                        Duration.ofMillis(clock.millis() - figure(bean).at())));
     }
 
-    private Finding finding(Beans.Name bean) {
+    private Figure figure(Beans.Name bean) {
         return Objects.requireNonNull(latest.get(bean));
     }
 }
