@@ -279,6 +279,12 @@ public final class Lineage<D> {
         return flowFiles.isEmpty() && open().isEmpty();
     }
 
+    /** Gives all deliveries up as lost. FlowFiles that have arrived go too, since their ends may never be told. */
+    public void forgetAll() {
+        branches.giveUp(open(), Fate.LOST, "");
+        flowFiles.clear();
+    }
+
     /** Gives the deliveries up, and forgets the FlowFiles that descend from no other that is open. */
     public void forget(Collection<D> deliveries, Fate fate, String how) {
         branches.giveUp(deliveries, fate, how);

@@ -24,8 +24,6 @@ final class CanvasWatch {
     private static final long RECENT_MILLIS = 1_000;
     /** A look at a large canvas is slow, so it lasts at least this many times what it took. */
     private static final long LIFE_PER_COST = 20;
-    /** NiFi's counts cover five minutes. */
-    private static final long COUNTED_MILLIS = 240_000;
 
     private final EventAccess events;
     private final Clock clock;
@@ -96,12 +94,12 @@ final class CanvasWatch {
                 .toList();
     }
 
-    /** The Stateless group in which the component made an event that long ago. After a long time, any that may be one. */
-    synchronized Optional<Canvas.Group> statelessGroupOf(String component, long ageMillis) {
+    /** The component's Stateless group. For a time that NiFi's counts do not cover, any group that may be one. */
+    synchronized Optional<Canvas.Group> statelessGroupOf(String component, boolean isUncounted) {
         return fresh().groups().reversed().stream()
                 .filter(group -> group.components().contains(component))
                 .filter(group -> stateless.contains(group.id())
-                        || (ageMillis > COUNTED_MILLIS
+                        || (isUncounted
                                 && !group.ports().isEmpty()
                                 && group.ports().stream().noneMatch(Canvas.Port::looksStandard)))
                 .findFirst();

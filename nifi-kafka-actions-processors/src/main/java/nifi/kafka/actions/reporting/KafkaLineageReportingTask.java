@@ -35,12 +35,15 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
     private static final String STATE_KEY = "lineage.1";
     private static final long BUSY_MILLIS = 20;
     private static final long IDLE_MILLIS = 200;
-    private static final long SAVE_MILLIS = 30_000;
+    /** Like the lineage, they outlast a stop of the task, because no event is read twice. */
+    private static final Steps STEPS = new Steps();
+
+    private static final StatelessOverruns OVERRUNS =
+            new StatelessOverruns(Clock.SYSTEM, SavedStart.onThisMachine().jvmStart());
 
     private @Nullable Thread reading;
     private Runnable stopper = () -> {};
     private boolean scheduled;
-    private boolean shutDown;
 
     /** Only the first trigger does anything, because only a trigger gets the context. */
     @Override
@@ -50,19 +53,17 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
         }
         StateManager state = context.getStateManager();
         Provenance provenance = new NiFiProvenance(
-                context.getEventAccess(), context.getBulletinRepository(), getLogger(), Clock.SYSTEM);
+                context.getEventAccess(), context.getBulletinRepository(), getLogger(), Clock.SYSTEM, STEPS, OVERRUNS);
         try {
-            LineageTracker.Start start = SavedStart.onThisMachine()
-                    .restore(state.getState(Scope.LOCAL).get(STATE_KEY), provenance);
+            String saved = state.getState(Scope.LOCAL).get(STATE_KEY);
+            LineageTracker.Start start = SavedStart.onThisMachine().restore(saved, provenance);
+            OVERRUNS.checkedBefore(SavedStart.checkedBelow(saved, provenance));
             // From here on, a crash must not pass for a clean shutdown.
-            state.setState(Map.of(STATE_KEY, SavedStart.whileRunning(start)), Scope.LOCAL);
+            state.setState(Map.of(STATE_KEY, SavedStart.RUNNING), Scope.LOCAL);
             AtomicBoolean running = new AtomicBoolean(true);
             stopper = () -> running.set(false);
-            LineageTracker.SHARED.attach(provenance, start, () -> save(state, provenance, true));
-            reading = Thread.ofPlatform()
-                    .name("kafka-lineage-reader")
-                    .daemon()
-                    .start(() -> read(provenance, state, running));
+            LineageTracker.SHARED.attach(provenance, start, () -> saveAsClean(state, provenance));
+            reading = Thread.ofPlatform().name("kafka-lineage-reader").daemon().start(() -> read(provenance, running));
         } catch (IOException failure) {
             getLogger().error("Cannot use this task's state. CommitOffsets waits, and it is tried again.", failure);
         }
@@ -82,15 +83,11 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
         reading = null;
     }
 
-    private void read(Provenance provenance, StateManager state, AtomicBoolean running) {
-        long saveAt = Clock.SYSTEM.millis() + SAVE_MILLIS;
+    private static void read(Provenance provenance, AtomicBoolean running) {
         try {
             while (running.get()) {
                 boolean busy = LineageTracker.SHARED.readAhead();
-                if (Clock.SYSTEM.millis() >= saveAt) {
-                    saveAt += SAVE_MILLIS;
-                    save(state, provenance, false);
-                }
+
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(busy ? BUSY_MILLIS : IDLE_MILLIS));
             }
         } finally {
@@ -98,14 +95,12 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
         }
     }
 
-    private synchronized void save(StateManager state, Provenance provenance, boolean isShutdown) {
-        LineageTracker.Start next = LineageTracker.SHARED.nextStart();
+    private synchronized void saveAsClean(StateManager state, Provenance provenance) {
         try {
-            if (!shutDown) {
-                String saved = isShutdown ? SavedStart.atShutdown(next, provenance) : SavedStart.whileRunning(next);
-                state.setState(Map.of(STATE_KEY, saved), Scope.LOCAL);
-            }
-            shutDown |= isShutdown;
+            // Taken first: the holds that it vouches for are in the start by then.
+            long checkedBelow = OVERRUNS.checkedBelow();
+            String saved = SavedStart.atShutdown(LineageTracker.SHARED.nextStart(), provenance, checkedBelow);
+            state.setState(Map.of(STATE_KEY, saved), Scope.LOCAL);
         } catch (IOException | RuntimeException failure) {
             getLogger()
                     .warn(

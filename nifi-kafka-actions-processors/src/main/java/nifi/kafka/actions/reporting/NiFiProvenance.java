@@ -20,18 +20,25 @@ final class NiFiProvenance implements Provenance {
     private final BulletinRepository bulletins;
     private final ComponentLog log;
     private final EventFetcher fetcher;
-    private final Steps steps = new Steps();
+    private final Steps steps;
     private final CanvasWatch canvas;
     private final StatelessOverruns overruns;
     private long lastFailure = -1;
 
-    NiFiProvenance(EventAccess events, BulletinRepository bulletins, ComponentLog log, Clock clock) {
+    NiFiProvenance(
+            EventAccess events,
+            BulletinRepository bulletins,
+            ComponentLog log,
+            Clock clock,
+            Steps steps,
+            StatelessOverruns overruns) {
         this.events = events;
         this.bulletins = bulletins;
         this.log = log;
         fetcher = new EventFetcher(events);
         canvas = new CanvasWatch(events, clock);
-        overruns = new StatelessOverruns(canvas, clock, message -> log.warn("{}", message));
+        this.steps = steps;
+        this.overruns = overruns;
     }
 
     @Override
@@ -45,7 +52,7 @@ final class NiFiProvenance implements Provenance {
         try {
             List<ProvenanceEventRecord> read = fetcher.fetch(firstId, maxEvents);
             canvas.nextTurn();
-            read.forEach(overruns::see);
+            read.forEach(event -> overruns.see(event, canvas));
             return read.stream().map(steps::of).toList();
         } catch (RuntimeException failure) {
             // A file that is being compressed fails a read now and then. If that lasts, it is reported as a gap.
@@ -79,7 +86,7 @@ final class NiFiProvenance implements Provenance {
     @Override
     public List<BlindSpot> blindSpots(long nextId) {
         List<BlindSpot> spots = new ArrayList<>(canvas.statelessForks());
-        spots.addAll(overruns.takeBelow(nextId));
+        spots.addAll(overruns.takeBelow(nextId, canvas, message -> log.warn("{}", message)));
         return spots;
     }
 

@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param jvmStart when NiFi started
  */
 record SavedStart(long bootTime, long jvmStart) {
-    private static final String CLEAN = "clean";
+    /** The state until a clean shutdown replaces it. */
+    static final String RUNNING = "running";
+
     /** With no state, as after an upgrade, this many events are searched for FlowFiles that are in the flow. */
     private static final long FIRST_LOOK_BACK = 1_000_000;
     /** Processors may write events for this long after a shutdown has begun. */
@@ -33,13 +35,18 @@ record SavedStart(long bootTime, long jvmStart) {
         return new SavedStart(Math.min(bootTime, jvmStart), jvmStart);
     }
 
-    static String whileRunning(Start start) {
-        return start.firstId() + " " + start.trustedSince();
+    /** @param checkedBelow the first event that has not been searched for blind spots */
+    static String atShutdown(Start start, Provenance provenance, long checkedBelow) {
+        long lastId = provenance.maxId();
+        return start.firstId() + " " + start.trustedSince() + " " + provenance.now() + " " + lastId + " "
+                + checkedBelow;
     }
 
-    static String atShutdown(Start start, Provenance provenance) {
-        long lastId = provenance.maxId();
-        return whileRunning(start) + " " + CLEAN + " " + provenance.now() + " " + lastId;
+    static long checkedBelow(@Nullable String saved, Provenance provenance) {
+        long id = saved == null || saved.equals(RUNNING)
+                ? 0
+                : Long.parseLong(saved.substring(saved.lastIndexOf(' ') + 1));
+        return id > provenance.maxId() + 1 ? 0 : id;
     }
 
     Start restore(@Nullable String saved, Provenance provenance) {
@@ -47,17 +54,19 @@ record SavedStart(long bootTime, long jvmStart) {
         if (saved == null) {
             return new Start(Math.max(0, maxId - FIRST_LOOK_BACK), bootTime);
         }
+        if (saved.equals(RUNNING)) {
+            // Times cannot tell this run's events from the last one's: a machine may boot with its clock behind.
+            return new Start(maxId + 1, jvmStart);
+        }
         List<String> words = List.of(saved.split(" "));
         long savedId = Long.parseLong(words.get(0));
         // A repository that was wiped counts from 0 again.
         long firstId = savedId > maxId + 1 ? 0 : savedId;
-        if (words.size() != 5 || !words.get(2).equals(CLEAN)) {
-            return new Start(firstId, jvmStart);
-        }
+
         long trustedSince = Long.parseLong(words.get(1));
-        long shutdownAt = Long.parseLong(words.get(3));
+        long shutdownAt = Long.parseLong(words.get(2));
         boolean isWhole =
-                shutdownAt >= bootTime || endsWithShutdown(provenance, shutdownAt, Long.parseLong(words.get(4)));
+                shutdownAt >= bootTime || endsWithShutdown(provenance, shutdownAt, Long.parseLong(words.get(3)));
         return new Start(firstId, isWhole ? trustedSince : Math.max(trustedSince, bootTime));
     }
 

@@ -34,6 +34,8 @@ final class StatelessOverruns {
     private static final int REMEMBERED = 32_000;
     /** Longer than NiFi takes to write the events of one run. */
     private static final long WRITE_MILLIS = 3_000;
+    /** NiFi's counts cover five minutes, and begin anew when it starts. */
+    private static final long COUNTED_MILLIS = 240_000;
 
     /** The last event of a kind, and how many of that kind have come in quick succession. */
     private record Seen(long id, int details, long at, int times) {}
@@ -51,22 +53,32 @@ final class StatelessOverruns {
         }
     }
 
-    private final CanvasWatch canvas;
     private final Clock clock;
-    private final Consumer<String> warn;
+    private final long jvmStart;
     private final SequencedMap<Long, Seen> recent = new LinkedHashMap<>();
     private final Map<String, Suspect> suspects = new HashMap<>();
     /** By the id of the event that proved it. */
     private final NavigableMap<Long, Canvas.Group> found = new TreeMap<>();
 
-    StatelessOverruns(CanvasWatch canvas, Clock clock, Consumer<String> warn) {
-        this.canvas = canvas;
+    private long checkedBelow;
+
+    StatelessOverruns(Clock clock, long jvmStart) {
         this.clock = clock;
-        this.warn = warn;
+        this.jvmStart = jvmStart;
+    }
+
+    /** The overruns that the events below this id prove have been taken. */
+    synchronized long checkedBelow() {
+        return checkedBelow;
+    }
+
+    /** Tells how far the run before a restart got. */
+    synchronized void checkedBefore(long eventId) {
+        checkedBelow = Math.max(checkedBelow, eventId);
     }
 
     /** An event may be shown more than once. */
-    synchronized void see(ProvenanceEventRecord event) {
+    synchronized void see(ProvenanceEventRecord event, CanvasWatch canvas) {
         long kind = kindOf(event);
         Seen before = recent.get(kind);
         int details = Objects.hash(event.getEventTime(), event.getDetails(), event.getUpdatedAttributes());
@@ -76,8 +88,9 @@ final class StatelessOverruns {
         }
         long now = clock.millis();
         int times = before == null || now - before.at() > WRITE_MILLIS ? 1 : before.times() + 1;
-        if (isTwin || times == ROUNDS) {
-            repeated(event, isTwin);
+        // Read again after a restart, rounds that were hours apart come in quick succession.
+        if (isTwin || (times == ROUNDS && event.getEventId() >= checkedBelow)) {
+            repeated(event, isTwin, canvas);
         }
         if (!suspects.isEmpty()) {
             follow(event);
@@ -89,7 +102,8 @@ final class StatelessOverruns {
     }
 
     /** Takes those that the events below that id have proved. Call it when all that is written has been seen. */
-    synchronized List<BlindSpot> takeBelow(long eventId) {
+    synchronized List<BlindSpot> takeBelow(long eventId, CanvasWatch canvas, Consumer<String> warn) {
+        checkedBelow = Math.max(checkedBelow, eventId);
         suspects.values().removeIf(suspect -> clock.millis() - suspect.since > WRITE_MILLIS);
         Map<Long, Canvas.Group> due = found.headMap(eventId);
         Map<String, BlindSpot> spots = new HashMap<>();
@@ -102,11 +116,12 @@ final class StatelessOverruns {
         return List.copyOf(spots.values());
     }
 
-    private void repeated(ProvenanceEventRecord event, boolean isTwin) {
-        long age = System.currentTimeMillis() - event.getEventTime();
+    private void repeated(ProvenanceEventRecord event, boolean isTwin, CanvasWatch canvas) {
+        boolean isUncounted = event.getEventTime() < Math.max(jvmStart, System.currentTimeMillis() - COUNTED_MILLIS);
         Suspect suspect = suspects.computeIfAbsent(
                 event.getComponentId(),
-                component -> new Suspect(canvas.statelessGroupOf(component, age).orElse(null), clock.millis()));
+                component -> new Suspect(
+                        canvas.statelessGroupOf(component, isUncounted).orElse(null), clock.millis()));
         if (suspect.group == null) {
             return;
         }

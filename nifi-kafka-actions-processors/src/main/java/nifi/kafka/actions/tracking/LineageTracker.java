@@ -292,7 +292,7 @@ public final class LineageTracker {
 
     /** Events are missing, so nothing that has begun so far, read or not, may finish, now or after a restart. */
     private synchronized void loseTrack(Provenance source) {
-        lineage.forget(lineage.open(), Fate.LOST, "");
+        lineage.forgetAll();
         trustedSince = Math.max(trustedSince, source.now() + 1);
     }
 

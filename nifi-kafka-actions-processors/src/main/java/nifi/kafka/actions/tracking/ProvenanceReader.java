@@ -102,7 +102,8 @@ final class ProvenanceReader {
     /** Says whether it got any further. */
     private boolean readBatch(Provenance provenance, long maxId) {
         int wanted = Math.clamp(maxId + 1 - next, BATCH, LARGE_BATCH);
-        int size = own.isEmpty() ? wanted : Math.min(wanted, stride());
+        // The volatile repository hands out events as they were stored, so a late one may lie beyond a short read.
+        int size = own.isEmpty() || gapAt == next ? wanted : Math.min(wanted, stride());
         long read = reads + 1;
         reads = read;
         long before = next;
@@ -111,7 +112,7 @@ final class ProvenanceReader {
                 .toList();
         OwnEvents.Series series = null;
         for (Step step : steps) {
-            if (step.id() > next && !givesUpOnGap(provenance, step.id())) {
+            if (step.id() > next && !givesUpOnGap(provenance, step.id(), begun)) {
                 return next > before;
             }
             if (step.id() == next) {
@@ -119,11 +120,12 @@ final class ProvenanceReader {
             }
         }
         if (steps.isEmpty() && next <= maxId) {
-            givesUpOnGap(provenance, maxId + 1);
+            // A read that has failed looks the same.
+            givesUpOnGap(provenance, maxId + 1, true);
         }
         boolean isAtEnd = steps.size() < size;
         readToEnd = isAtEnd ? read : readToEnd;
-        begun |= isAtEnd;
+        begun |= next > maxId;
         unskipped = isAtEnd || skipOwn(provenance, series, steps) ? 0 : unskipped + size;
         return next > before;
     }
@@ -160,15 +162,15 @@ final class ProvenanceReader {
         return own.applied(step);
     }
 
-    private boolean givesUpOnGap(Provenance provenance, long end) {
+    private boolean givesUpOnGap(Provenance provenance, long end, boolean waits) {
         if (gapAt != next) {
             gapAt = next;
             gapSince = clock.millis();
         }
+        if (waits && clock.millis() - gapSince < GAP_MILLIS) {
+            return false;
+        }
         if (begun) {
-            if (clock.millis() - gapSince < GAP_MILLIS) {
-                return false;
-            }
             onLoss.accept(provenance);
         }
         next = end;

@@ -119,6 +119,39 @@ class ProvenanceReadingTest {
     }
 
     @Test
+    void aFirstReadThatFailsIsTriedAgain() {
+        receive(0);
+        provenance.failingReads = 1;
+
+        assertTrue(tracker.catchUp(1_000));
+
+        assertEquals(receipts.subList(0, 1), tracker.open(1));
+    }
+
+    @Test
+    void anEventThatIsStoredAfterHundredsOfLaterOnesIsFound() {
+        assertTrue(tracker.catchUp(0));
+        IntStream.range(0, 500).forEach(this::receive);
+        provenance.storedLast = 0;
+
+        assertTrue(tracker.catchUp(1_000));
+
+        assertEquals(receipts.subList(0, 500), tracker.open(1));
+    }
+
+    @Test
+    void aFlowFileWhoseEndIsLostAfterItArrivedIsNotKept() {
+        receive(0);
+        assertTrue(tracker.catchUp(0));
+        tracker.arrive(flowFiles.subList(0, 1));
+        provenance.failed = true;
+
+        assertTrue(tracker.catchUp(0));
+
+        assertNull(tracker.descents(flowFiles).getFirst());
+    }
+
+    @Test
     void theLineageAnswersWhileProvenanceIsBeingRead() {
         receive(0);
         provenance.whileReading = () -> assertNull(CompletableFuture.supplyAsync(() -> tracker.descents(flowFiles))

@@ -1,6 +1,7 @@
 package nifi.kafka.actions.member;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -22,6 +23,10 @@ final class SimulatedProvenance implements Provenance {
     long wallClockOffset;
     /** The volatile repository may name an id below the highest. */
     int maxIdLag;
+    /** How many of the next reads fail. */
+    int failingReads;
+    /** An event that is stored after all others, as the volatile repository may do. */
+    long storedLast = -1;
     /** How many events have been handed out. */
     int decoded;
     /** Runs in each read, once it has its events. */
@@ -69,8 +74,12 @@ final class SimulatedProvenance implements Provenance {
 
     @Override
     public List<Step> read(long firstId, int maxEvents) {
+        if (failingReads-- > 0) {
+            return List.of();
+        }
         List<Step> read = events.subList((int) Math.min(firstId, events.size()), events.size()).stream()
                 .filter(event -> event.visibleAt() <= time.now)
+                .sorted(Comparator.comparing(event -> event.step().id() == storedLast))
                 .limit(maxEvents)
                 .map(Stored::step)
                 .toList();

@@ -32,16 +32,8 @@ final class FakeNiFi extends MockEventAccess implements ProvenanceEventRepositor
     final ProcessGroupStatus root = group("Root");
     final ProcessGroupStatus inner = group("Inner");
     final List<ProvenanceEventRecord> events = new ArrayList<>();
-    final NiFiProvenance provenance = new NiFiProvenance(
-            this,
-            new MockBulletinRepository() {
-                @Override
-                public List<Bulletin> findBulletinsForController() {
-                    return List.of();
-                }
-            },
-            new MockComponentLog("task", this),
-            this);
+    StatelessOverruns overruns = new StatelessOverruns(this, 0);
+    NiFiProvenance provenance = startTask();
 
     long now;
 
@@ -49,6 +41,26 @@ final class FakeNiFi extends MockEventAccess implements ProvenanceEventRepositor
         root.getProcessGroupStatus().add(inner);
         setProcessGroupStatus(root);
         setProcessGroupStatus("Inner", inner);
+    }
+
+    NiFiProvenance startTask() {
+        MockBulletinRepository bulletins = new MockBulletinRepository() {
+            @Override
+            public List<Bulletin> findBulletinsForController() {
+                return List.of();
+            }
+        };
+        return new NiFiProvenance(this, bulletins, new MockComponentLog("task", this), this, new Steps(), overruns);
+    }
+
+    /** A clean restart, which takes a moment. The test's ports keep their counts. */
+    LineageTracker restart(LineageTracker before) {
+        String saved = SavedStart.atShutdown(before.nextStart(), provenance, overruns.checkedBelow());
+        long jvmStart = System.currentTimeMillis() + 1;
+        overruns = new StatelessOverruns(this, jvmStart);
+        provenance = startTask();
+        overruns.checkedBefore(SavedStart.checkedBelow(saved, provenance));
+        return startTracker(new SavedStart(0, jvmStart).restore(saved, provenance));
     }
 
     LineageTracker startTracker(LineageTracker.Start start) {

@@ -22,8 +22,10 @@ class SavedStartTest {
     }
 
     @Test
-    void afterACrashOnlyWhatThisRunWritesIsTrusted() {
-        assertEquals(boot + HOUR, trustedSince(SavedStart.whileRunning(new Start(0, 7))));
+    void afterACrashNothingThatIsWrittenIsTrustedThoughTheClockHasGoneBack() {
+        writeAt(boot + 2 * HOUR);
+
+        assertEquals(new Start(1, boot + HOUR), afterBoot.restore(SavedStart.RUNNING, nifi.provenance));
     }
 
     @Test
@@ -69,7 +71,7 @@ class SavedStartTest {
     private String shutDown() {
         writeAt(shutdown - 2);
         writeAt(shutdown - 1);
-        return SavedStart.atShutdown(new Start(0, 7), nifi.provenance);
+        return SavedStart.atShutdown(new Start(0, 7), nifi.provenance, 0);
     }
 
     private long trustedSince(String saved) {

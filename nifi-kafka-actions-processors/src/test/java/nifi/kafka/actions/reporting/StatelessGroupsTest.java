@@ -130,6 +130,43 @@ class StatelessGroupsTest {
     }
 
     @Test
+    void aRunThatWasNotReadBeforeARestartIsHeldThoughNothingIsCounted() {
+        UUID flowFile = nifi.receive("Consume");
+        copyOutOfRing(sends(10_001));
+
+        tracker = nifi.restart(tracker);
+
+        assertFalse(finishes(flowFile));
+    }
+
+    @Test
+    void theRoundsOfAStandardLoopHoldNothingAfterARestart() {
+        connect(nifi.inner, "Send", "Send");
+        UUID flowFile = afterTenRounds();
+        assertTrue(tracker.catchUp(10_000));
+
+        tracker = nifi.restart(tracker);
+
+        assertTrue(finishes(flowFile));
+    }
+
+    @Test
+    void aRunIsHeldThoughTheTaskWasStoppedHalfwayThroughIt() {
+        port.setInputCount(1);
+        UUID flowFile = nifi.receive("Consume");
+        ProvenanceEventRecord route = FakeNiFi.event(ProvenanceEventType.ROUTE, "Send", UUID.randomUUID())
+                .build();
+        nifi.registerEvent(route);
+        assertTrue(tracker.catchUp(10_000));
+
+        tracker.detach(nifi.provenance);
+        tracker.attach(nifi.startTask(), new LineageTracker.Start(0, 0), () -> {});
+        nifi.registerEvent(route);
+
+        assertFalse(finishes(flowFile));
+    }
+
+    @Test
     void aRunThatJustFitsIsNotHeld() {
         port.setInputCount(1);
         UUID flowFile = nifi.receive("Consume");
