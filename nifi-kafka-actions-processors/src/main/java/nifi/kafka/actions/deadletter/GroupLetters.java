@@ -13,6 +13,7 @@ import nifi.kafka.actions.api.DeadLetterOrigin;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.kafka.Topic;
+import nifi.kafka.actions.ledger.KeySet;
 import nifi.kafka.actions.ledger.OffsetSet;
 import nifi.kafka.actions.replay.LetterId;
 import nifi.kafka.actions.state.History;
@@ -30,7 +31,7 @@ public final class GroupLetters {
     final LetterStates states;
 
     private final Map<Scope, OffsetSet> parked = new HashMap<>();
-    private final LetterSet replaced = new LetterSet();
+    private final KeySet replaced = new KeySet();
 
     public GroupLetters(Brokers brokers, History history, String group, String source, BooleanSupplier keepGoing) {
         this.brokers = brokers;
@@ -86,7 +87,7 @@ public final class GroupLetters {
     /** Letters of 0.1.0 have no epoch, so nothing proves that two of them are of one parking. */
     private boolean isFirst(DeadLetterOrigin origin) {
         return LetterId.parse(origin.replaces())
-                .map(replaced::add)
+                .map(id -> replaced.addIfNew(id.key()))
                 .orElseGet(() -> origin.epoch().isEmpty()
                         || parked.computeIfAbsent(
                                         new Scope(origin.epoch().getAsLong(), origin.partition()),

@@ -11,9 +11,8 @@ final class LetterSet {
 
     private final Map<Log, OffsetSet> byLog = new HashMap<>();
 
-    /** Says whether the letter is new. */
-    boolean add(LetterId letter) {
-        return byLog.computeIfAbsent(new Log(letter.topicId(), letter.partition()), log -> new OffsetSet())
+    void add(LetterId letter) {
+        byLog.computeIfAbsent(new Log(letter.topicId(), letter.partition()), log -> new OffsetSet())
                 .add(letter.offset());
     }
 

@@ -1,6 +1,5 @@
 package nifi.kafka.actions.deadletter;
 
-import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -61,7 +60,7 @@ final class LetterStates {
         if (ends.isEmpty()) {
             return Optional.of(Letter.State.OUTSTANDING);
         }
-        byte[] key = letter.encode().getBytes(StandardCharsets.UTF_8);
+        byte[] key = letter.key();
         if (replaced.contains(key)) {
             return Optional.empty();
         }
@@ -86,10 +85,10 @@ final class LetterStates {
 
     /** Reads the replay topic again, and shows one decision for each letter that has any. */
     void forEachDecided(Consumer<Decision> visitor) {
-        LetterSet seen = new LetterSet();
+        KeySet seen = new KeySet();
         ends.keySet()
                 .forEach(partition -> read(partition, (record, decision) -> {
-                    if (seen.add(decision.letter())) {
+                    if (seen.addIfNew(decision.letter().key())) {
                         visitor.accept(decision);
                     }
                 }));
@@ -97,7 +96,7 @@ final class LetterStates {
 
     private void note(Event record, Decision decision, ReplayProgress progress) {
         LetterId letter = decision.letter();
-        byte[] key = letter.encode().getBytes(StandardCharsets.UTF_8);
+        byte[] key = letter.key();
         switch (decision.kind()) {
             case PARKED_AGAIN -> replaced.add(key);
             case DISCARD -> {

@@ -3,7 +3,6 @@ package nifi.kafka.actions.deadletter;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import nifi.kafka.actions.api.DeadLetterOrigin;
@@ -74,7 +73,10 @@ public final class ParkedEvents {
     public void forEachSpareLetter(Consumer<Decision> visitor) {
         states.forEachDecided(decision -> {
             DeadLetterOrigin origin = decision.origin();
-            boolean isNeeded = states.of(decision.letter()).equals(Optional.of(Letter.State.OUTSTANDING));
+            // A reset of the replay topic makes a letter outstanding again.
+            boolean isNeeded = states.of(decision.letter())
+                    .filter(state -> state == Letter.State.OUTSTANDING || state == Letter.State.REPLAYING)
+                    .isPresent();
             if (!isNeeded && source.hasId(origin.topicId()) && isSafe(origin.partition(), origin.offset())) {
                 visitor.accept(decision);
             }
@@ -90,7 +92,8 @@ public final class ParkedEvents {
                         .add(origin.offset());
             }
         }
-        if (period.contains(origin.firstTimestamp())) {
+        // A letter from a dead-letter topic does not have the time by which an audit of that topic goes.
+        if (period.contains(origin.firstTimestamp()) || !origin.firstTopic().equals(origin.topic())) {
             switch (state) {
                 case OUTSTANDING, REPLAYING -> outstanding.merge(origin.partition(), 1L, Long::sum);
                 case RESOLVED -> resolved++;

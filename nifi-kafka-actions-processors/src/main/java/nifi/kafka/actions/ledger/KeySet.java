@@ -24,25 +24,48 @@ public final class KeySet {
     }
 
     public void add(byte[] key) {
+        append(hash(key));
+    }
+
+    /** Says whether the key is new. It is slower than {@link #add}, but may alternate with questions. */
+    public boolean addIfNew(byte[] key) {
         long hash = hash(key);
+        int found = search(hash);
+        if (found >= 0) {
+            return false;
+        }
+        int bucket = append(hash);
+        int place = -found - 1;
+        System.arraycopy(buckets[bucket], place, buckets[bucket], place + 1, sizes[bucket] - 1 - place);
+        buckets[bucket][place] = hash;
+        sorted = true;
+        return true;
+    }
+
+    public boolean contains(byte[] key) {
+        return search(hash(key)) >= 0;
+    }
+
+    /** Returns the bucket. */
+    private int append(long hash) {
         int bucket = Math.floorMod(hash, BUCKETS);
         if (sizes[bucket] == buckets[bucket].length) {
             buckets[bucket] = Arrays.copyOf(buckets[bucket], sizes[bucket] + sizes[bucket] / 4 + 4);
         }
         buckets[bucket][sizes[bucket]++] = hash;
         sorted = false;
+        return bucket;
     }
 
-    public boolean contains(byte[] key) {
+    private int search(long hash) {
         if (!sorted) {
             for (int bucket = 0; bucket < BUCKETS; bucket++) {
                 Arrays.sort(buckets[bucket], 0, sizes[bucket]);
             }
             sorted = true;
         }
-        long hash = hash(key);
         int bucket = Math.floorMod(hash, BUCKETS);
-        return Arrays.binarySearch(buckets[bucket], 0, sizes[bucket], hash) >= 0;
+        return Arrays.binarySearch(buckets[bucket], 0, sizes[bucket], hash);
     }
 
     private long hash(byte[] key) {

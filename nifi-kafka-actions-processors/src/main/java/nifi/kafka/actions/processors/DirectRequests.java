@@ -25,6 +25,9 @@ final class DirectRequests {
     static void ask(ProcessContext context, FlowFile flowFile, boolean upTo, RequestBatch answers) {
         try {
             List<Receipt> receipts = Receipts.requireUnspent(Receipts.of(flowFile));
+            if (receipts.isEmpty()) {
+                refuseReplay(flowFile);
+            }
             // A replayed letter has its original's offset, which says nothing of the source's position.
             boolean isReplay =
                     receipts.stream().anyMatch(it -> Topics.isReplay(it.source().topic()));
@@ -42,12 +45,15 @@ final class DirectRequests {
         }
     }
 
-    private static Request byOffsets(FlowFile flowFile) {
+    private static void refuseReplay(FlowFile flowFile) {
         String replayedFrom = flowFile.getAttribute(Attributes.ORIGINAL_TOPIC);
         if (replayedFrom != null && replayedFrom.equals(flowFile.getAttribute(Attributes.TOPIC))) {
             throw new BadInput(
                     "The FlowFile is a replayed dead letter, which only its receipt can finish. Keep the kafka.receipt attribute on it. It will come again.");
         }
+    }
+
+    private static Request byOffsets(FlowFile flowFile) {
         try {
             GroupPartition place = new GroupPartition(
                     Inputs.group(Attributes.GROUP, flowFile.getAttribute(Attributes.GROUP)),

@@ -42,7 +42,7 @@ record AuditScope(Period period, long from) {
         return period.contains(event.timestamp());
     }
 
-    /** For offsets whose events have left the log, and so have no time. */
+    /** For offsets whose events have left the log. Times may be out of order, so never ask it for events known to be removed unprocessed. */
     boolean mayInclude(Range range) {
         return range.next() > from;
     }

@@ -56,7 +56,7 @@ final class DeadLetterAudit {
     void read() {
         Map<String, Topic> topics = client.brokers().describe(question.deadLetterTopics());
         known.entrySet().removeIf(entry -> {
-            String name = entry.getKey().substring(0, entry.getKey().indexOf('/'));
+            String name = topicOf(entry.getKey());
             Topic topic = topics.get(name);
             boolean isGone = question.deadLetterTopics().contains(name)
                     && (topic == null || !topic.hasId(entry.getValue().topicId()));
@@ -156,6 +156,10 @@ final class DeadLetterAudit {
                 }
             });
         }
+    }
+
+    static String topicOf(String key) {
+        return key.substring(0, key.indexOf('/'));
     }
 
     private static String key(TopicPartition partition) {

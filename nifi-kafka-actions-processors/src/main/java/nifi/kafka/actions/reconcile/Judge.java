@@ -1,5 +1,6 @@
 package nifi.kafka.actions.reconcile;
 
+import java.util.Arrays;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.deadletter.ParkedEvents;
 import nifi.kafka.actions.ledger.OffsetSet;
@@ -79,7 +80,10 @@ record Judge(
                 .filter(offset -> !parked.contains(offset))
                 .count();
         if (scope.mayInclude(hole)) {
-            account.add(Figure.DEAD_LETTERED, letters);
+            long[] unseen = resolvedAndNotStored(hole);
+            // Not missing: a tombstone needs no row.
+            Arrays.stream(unseen).forEach(offset -> account.lose(Figure.UNKNOWN, offset));
+            account.add(Figure.DEAD_LETTERED, letters - unseen.length);
             account.add(Figure.PROCESSED, stored);
             account.add(Figure.EXPIRED, letters + stored);
         }
@@ -109,6 +113,19 @@ record Judge(
                 account.lose(Figure.UNKNOWN, gone, where);
             }
         }
+    }
+
+    private long[] resolvedAndNotStored(Range hole) {
+        if (evidence != Evidence.EVENT_ID || provenUntil != Long.MAX_VALUE) {
+            return new long[0];
+        }
+        int partition = snapshot.partition().partition();
+        return parked.within(hole)
+                .filter(offset -> parkedEvents.isResolved(partition, offset)
+                        && sink.storedWithin(snapshot, Range.of(offset))
+                                .findAny()
+                                .isEmpty())
+                .toArray();
     }
 
     private static Figure verdict(SinkEvidence.Word word, boolean isParked, Figure byTally) {

@@ -192,8 +192,7 @@ final class PartitionAudit {
         long open = Math.max(until, snapshot.position());
         if (open < snapshot.earliest()) {
             // Not kept: ConsumeEvents tallies these when it gets there, unless the flow still finishes them.
-            marks.missingFrom(new Range(open, snapshot.earliest())).stream()
-                    .filter(scope::mayInclude)
+            marks.missingFrom(new Range(open, snapshot.earliest()))
                     .forEach(range -> now.lose(Figure.REMOVED, range.size(), range));
         }
         long polledUntil = snapshot.current().map(it -> it.horizon().next()).orElse(0L);
@@ -244,7 +243,7 @@ final class PartitionAudit {
             long known = before.getOrDefault(stretch, 0L);
             Range latest = tallied.latest();
             if (latest != null) {
-                if (tallied.count() > known && scope.mayInclude(latest)) {
+                if (tallied.count() > known && (figure == Figure.REMOVED || scope.mayInclude(latest))) {
                     account.lose(figure, tallied.count() - known, latest);
                     more += tallied.count() - known;
                 }
@@ -303,7 +302,7 @@ final class PartitionAudit {
         boolean stopIsKnown = stretches.stream().anyMatch(stretch -> stretch.position() <= until);
         new Walk(stopIsKnown ? Figure.SKIPPED : Figure.UNKNOWN, gapEnd, maxEvents)
                 .cut()
-                .filter(scope::mayInclude)
+                .filter(range -> stopIsKnown || scope.mayInclude(range))
                 .ifPresent(range -> account.lose(stopIsKnown ? Figure.REMOVED : Figure.UNKNOWN, range.size(), range));
     }
 

@@ -2,10 +2,12 @@ package nifi.kafka.actions.reconcile;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
@@ -70,7 +72,10 @@ public final class Reconciliation {
         Progress saved = loaded.map(progress -> topic.hasId(progress.topicId()) ? progress : recreated(progress, topic))
                 .orElseGet(() -> new Progress(topic.id(), Map.of(), Map.of(), Balance.EMPTY, List.of()));
         var letters = new GroupLetters(client.brokers(), history, question.group(), topic.name(), client.keepGoing());
-        parkedEvents = new ParkedEvents(letters, question.deadLetterTopics(), topic, question.period());
+        // Letters that were counted stay owed when their topic is taken out of the question.
+        Set<String> letterTopics = new HashSet<>(question.deadLetterTopics());
+        saved.deadLetters().keySet().forEach(key -> letterTopics.add(DeadLetterAudit.topicOf(key)));
+        parkedEvents = new ParkedEvents(letters, letterTopics, topic, question.period());
         List<AuditScope> scopes = AuditScope.of(client, topic, snapshots, question.period());
         for (PartitionSnapshot snapshot : snapshots) {
             int number = snapshot.partition().partition();

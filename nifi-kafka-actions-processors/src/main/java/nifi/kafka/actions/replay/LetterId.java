@@ -1,5 +1,6 @@
 package nifi.kafka.actions.replay;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +23,10 @@ public record LetterId(String topic, String topicId, int partition, long offset,
 
     public String encode() {
         return this + ":" + topicId + ":" + parkedAt;
+    }
+
+    public byte[] key() {
+        return encode().getBytes(StandardCharsets.UTF_8);
     }
 
     /** As in the attribute {@code kafka.dead.letter.id}. */

@@ -16,6 +16,7 @@ import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -91,6 +92,19 @@ class ManageDeadLettersTest extends BrokerTest {
         assertEquals(List.of("outstanding", "replaying"), states());
 
         // By its attributes it would pass the three events that are still open.
+        MockFlowFile bare = new MockFlowFile(-1);
+        bare.putAttributes(Map.of(
+                "kafka.topic",
+                topic,
+                Attributes.ORIGINAL_TOPIC,
+                topic,
+                Attributes.GROUP,
+                again.getAttribute(Attributes.GROUP),
+                "kafka.partition",
+                "0",
+                "kafka.offset",
+                again.getAttribute("kafka.offset")));
+        only(node.pass(new CommitOffsets(), List.of(bare), "Commit Scope", "Up To Offset"), CommitOffsets.FAILURE);
         only(node.pass(new CommitOffsets(), List.of(again), "Commit Scope", "Up To Offset"), CommitOffsets.SUCCESS);
         assertEquals(List.of("outstanding", "resolved"), states());
         assertEquals(0, position(topic));

@@ -125,6 +125,56 @@ class ReconcileLettersTest extends ReconcileTestBase {
     }
 
     @Test
+    void aResolvedEventThatTheSinkLacksIsAMismatchAfterItHasLeftTheLog() throws InitializationException {
+        flow.useSink("id", "Event ID", "Full Audit");
+        List<MockFlowFile> events = produceAndReceive(2);
+        flow.park(events.get(0), events.get(1));
+        flow.decide("Replay", events.get(0), events.get(1));
+        List<MockFlowFile> replays = flow.receive(2);
+        flow.store(replays.getFirst());
+        flow.commit(replays);
+        flow.probe.deleteRecordsBefore(flow.topic, 0, 2);
+
+        assertEquals("1-1", offsets(flow.expect("mismatch"), "unknown"));
+    }
+
+    @Test
+    void aLetterStaysOutstandingWhenItsTopicIsNoLongerNamed() {
+        flow.park(produceAndReceive(1).getFirst());
+        assertParked("1 0 0", flow.expect("balanced"));
+
+        flow.reconcile.setProperty("Dead Letter Topic", flow.topic + "-dtl");
+
+        assertParked("1 0 0", flow.expect("balanced"));
+    }
+
+    @Test
+    void aLetterIsNeededUntilItsReplayHasFinished() throws InitializationException {
+        MockFlowFile event = produceAndReceive(1).getFirst();
+        flow.park(event);
+        flow.expect("balanced");
+        flow.decide("Replay", event);
+
+        flow.probe.deleteRecordsBefore(flow.topic + "-dlt", 0, 1);
+
+        assertEquals(1, flow.expect("mismatch").at("/totals/missing").asInt());
+    }
+
+    @Test
+    void anEventWithAnOldTimeDoesNotHideThatRetentionTookThoseBeforeIt() {
+        flow.finish(produceAndReceive(1));
+        flow.stop();
+        flow.probe.send(IntStream.of(1, 2, -5)
+                .mapToObj(hour -> new ProducerRecord<byte[], byte[]>(
+                        flow.topic, 0, DAY.plus(Duration.ofHours(hour)).toEpochMilli(), null, new byte[1]))
+                .toList());
+        flow.probe.deleteRecordsBefore(flow.topic, 0, 3);
+        flow.reconcile.setProperty("From", DAY.toString());
+
+        assertEquals(2, flow.expect("mismatch").at("/totals/removed").asInt());
+    }
+
+    @Test
     void anAuditOfOneDayNeedsOnlyThatDaysRowsAndJudgesEventsByTheirOwnTime() {
         flow.probe.send(IntStream.of(-30, -1, 0, 5, 24, 23, 7)
                 .mapToObj(hour -> new ProducerRecord<byte[], byte[]>(
