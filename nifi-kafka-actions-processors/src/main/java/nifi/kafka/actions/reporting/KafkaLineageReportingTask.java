@@ -52,12 +52,13 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
             return;
         }
         StateManager state = context.getStateManager();
-        Provenance provenance = new NiFiProvenance(
-                context.getEventAccess(), context.getBulletinRepository(), getLogger(), Clock.SYSTEM, STEPS, OVERRUNS);
+        Provenance provenance = provenance(context, STEPS, OVERRUNS);
         try {
             String saved = state.getState(Scope.LOCAL).get(STATE_KEY);
-            LineageTracker.Start start = SavedStart.onThisMachine().restore(saved, provenance);
-            OVERRUNS.checkedBefore(SavedStart.checkedBelow(saved, provenance));
+            // This reads out of order, so what it sees must not count.
+            Provenance aside = provenance(context, new Steps(), new StatelessOverruns(Clock.SYSTEM, 0));
+            LineageTracker.Start start = SavedStart.onThisMachine().restore(saved, aside);
+            OVERRUNS.resume(SavedStart.checkedBelow(saved, provenance));
             // From here on, a crash must not pass for a clean shutdown.
             state.setState(Map.of(STATE_KEY, SavedStart.RUNNING), Scope.LOCAL);
             AtomicBoolean running = new AtomicBoolean(true);
@@ -81,6 +82,11 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
         scheduled = false;
         stopper.run();
         reading = null;
+    }
+
+    private Provenance provenance(ReportingContext context, Steps steps, StatelessOverruns overruns) {
+        return new NiFiProvenance(
+                context.getEventAccess(), context.getBulletinRepository(), getLogger(), Clock.SYSTEM, steps, overruns);
     }
 
     private static void read(Provenance provenance, AtomicBoolean running) {

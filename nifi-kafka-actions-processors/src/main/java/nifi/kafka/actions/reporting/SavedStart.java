@@ -3,6 +3,7 @@ package nifi.kafka.actions.reporting;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.List;
+import java.util.regex.Pattern;
 import nifi.kafka.actions.tracking.LineageTracker.Start;
 import nifi.kafka.actions.tracking.Provenance;
 import nifi.kafka.actions.tracking.Step;
@@ -25,6 +26,7 @@ record SavedStart(long bootTime, long jvmStart) {
     private static final long SHUTDOWN_MILLIS = 20_000;
 
     private static final int BATCH = 1_000;
+    private static final Pattern CLEAN = Pattern.compile("-?\\d+( -?\\d+){4}");
 
     static SavedStart onThisMachine() {
         long jvmStart = ManagementFactory.getRuntimeMXBean().getStartTime();
@@ -43,7 +45,7 @@ record SavedStart(long bootTime, long jvmStart) {
     }
 
     static long checkedBelow(@Nullable String saved, Provenance provenance) {
-        long id = saved == null || saved.equals(RUNNING)
+        long id = saved == null || !CLEAN.matcher(saved).matches()
                 ? 0
                 : Long.parseLong(saved.substring(saved.lastIndexOf(' ') + 1));
         return id > provenance.maxId() + 1 ? 0 : id;
@@ -54,7 +56,7 @@ record SavedStart(long bootTime, long jvmStart) {
         if (saved == null) {
             return new Start(Math.max(0, maxId - FIRST_LOOK_BACK), bootTime);
         }
-        if (saved.equals(RUNNING)) {
+        if (!CLEAN.matcher(saved).matches()) {
             // Times cannot tell this run's events from the last one's: a machine may boot with its clock behind.
             return new Start(maxId + 1, jvmStart);
         }

@@ -46,6 +46,8 @@ final class StatelessOverruns {
         long since;
         /** The group's events since it repeated a SEND, or 0. */
         int followers;
+        /** The id of that SEND. */
+        long twinId;
 
         Suspect(Canvas.@Nullable Group group, long since) {
             this.group = group;
@@ -61,6 +63,7 @@ final class StatelessOverruns {
     private final NavigableMap<Long, Canvas.Group> found = new TreeMap<>();
 
     private long checkedBelow;
+    private long resumedAt = Long.MIN_VALUE;
 
     StatelessOverruns(Clock clock, long jvmStart) {
         this.clock = clock;
@@ -69,11 +72,15 @@ final class StatelessOverruns {
 
     /** The overruns that the events below this id prove have been taken. */
     synchronized long checkedBelow() {
-        return checkedBelow;
+        return suspects.values().stream()
+                .filter(suspect -> suspect.followers > 0)
+                .mapToLong(suspect -> suspect.twinId)
+                .reduce(checkedBelow, Math::min);
     }
 
-    /** Tells how far the run before a restart got. */
-    synchronized void checkedBefore(long eventId) {
+    /** The task starts, and tells how far the run before a restart got. The time that it stood still does not count. */
+    synchronized void resume(long eventId) {
+        resumedAt = clock.millis();
         checkedBelow = Math.max(checkedBelow, eventId);
     }
 
@@ -87,9 +94,9 @@ final class StatelessOverruns {
             return;
         }
         long now = clock.millis();
-        int times = before == null || now - before.at() > WRITE_MILLIS ? 1 : before.times() + 1;
-        // Read again after a restart, rounds that were hours apart come in quick succession.
-        if (isTwin || (times == ROUNDS && event.getEventId() >= checkedBelow)) {
+        int times = before == null || now - Math.max(before.at(), resumedAt) > WRITE_MILLIS ? 1 : before.times() + 1;
+        // Read again after a restart, events that were hours apart come in quick succession.
+        if ((isTwin || times == ROUNDS) && event.getEventId() >= checkedBelow) {
             repeated(event, isTwin, canvas);
         }
         if (!suspects.isEmpty()) {
@@ -104,7 +111,7 @@ final class StatelessOverruns {
     /** Takes those that the events below that id have proved. Call it when all that is written has been seen. */
     synchronized List<BlindSpot> takeBelow(long eventId, CanvasWatch canvas, Consumer<String> warn) {
         checkedBelow = Math.max(checkedBelow, eventId);
-        suspects.values().removeIf(suspect -> clock.millis() - suspect.since > WRITE_MILLIS);
+        suspects.values().removeIf(suspect -> clock.millis() - Math.max(suspect.since, resumedAt) > WRITE_MILLIS);
         Map<Long, Canvas.Group> due = found.headMap(eventId);
         Map<String, BlindSpot> spots = new HashMap<>();
         due.values().forEach(group -> spots.computeIfAbsent(group.id(), id -> canvas.blindSpot(group, OVERRUN)));
@@ -128,6 +135,7 @@ final class StatelessOverruns {
         ProvenanceEventType type = event.getEventType();
         if (isTwin && (type == ProvenanceEventType.SEND || type == ProvenanceEventType.REMOTE_INVOCATION)) {
             // A run that fails writes these twice as well, so only the followers are proof.
+            suspect.twinId = suspect.followers == 0 ? event.getEventId() : suspect.twinId;
             suspect.followers = Math.max(1, suspect.followers);
             suspect.since = clock.millis();
         } else if (isTwin || canvas.isOnLoop(event.getComponentId(), suspect.group)) {

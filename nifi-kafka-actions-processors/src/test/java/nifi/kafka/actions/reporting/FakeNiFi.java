@@ -59,7 +59,7 @@ final class FakeNiFi extends MockEventAccess implements ProvenanceEventRepositor
         long jvmStart = System.currentTimeMillis() + 1;
         overruns = new StatelessOverruns(this, jvmStart);
         provenance = startTask();
-        overruns.checkedBefore(SavedStart.checkedBelow(saved, provenance));
+        overruns.resume(SavedStart.checkedBelow(saved, provenance));
         return startTracker(new SavedStart(0, jvmStart).restore(saved, provenance));
     }
 

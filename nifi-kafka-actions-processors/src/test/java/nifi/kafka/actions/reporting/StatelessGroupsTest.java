@@ -167,6 +167,21 @@ class StatelessGroupsTest {
     }
 
     @Test
+    void roundsCountOnThoughTheTaskStoodStillBetweenThem() {
+        port.setInputCount(1);
+        connect(nifi.inner, "Send", "Send");
+        UUID flowFile = nifi.receive("Consume");
+        goRound(flowFile, 0, 5);
+        assertTrue(tracker.catchUp(10_000));
+
+        nifi.now += 60_000;
+        nifi.overruns.resume(0);
+        goRound(flowFile, 5, 10);
+
+        assertFalse(finishes(flowFile));
+    }
+
+    @Test
     void aRunThatJustFitsIsNotHeld() {
         port.setInputCount(1);
         UUID flowFile = nifi.receive("Consume");
@@ -186,7 +201,10 @@ class StatelessGroupsTest {
         nifi.now += 4_000;
         tracker.readAhead();
         nifi.registerEvents(sends(10_000));
+        assertTrue(tracker.catchUp(10_000));
+        assertEquals(List.of(), named());
 
+        tracker = nifi.restart(tracker);
         assertTrue(finishes(flowFile));
     }
 
@@ -206,11 +224,15 @@ class StatelessGroupsTest {
 
     private UUID afterTenRounds() {
         UUID flowFile = nifi.receive("Consume");
-        for (int round = 0; round < 10; round++) {
+        goRound(flowFile, 0, 10);
+        return flowFile;
+    }
+
+    private void goRound(UUID flowFile, int from, int until) {
+        for (int round = from; round < until; round++) {
             nifi.write(
                     FakeNiFi.event(ProvenanceEventType.ROUTE, "Send", flowFile).setDetails("round " + round));
         }
-        return flowFile;
     }
 
     private static List<ProvenanceEventRecord> sends(int count) {
