@@ -51,8 +51,13 @@ public abstract sealed class LiveComponent permits LiveProcessor, LiveReportingT
         JsonNode validated = NiFiApi.await("the validation of " + name)
                 .until(
                         this::component,
-                        component ->
-                                !component.path("validationStatus").asText().equals("VALIDATING"));
+                        // NiFi never validates a disabled processor.
+                        component -> !component
+                                        .path("validationStatus")
+                                        .asText()
+                                        .equals("VALIDATING")
+                                || (component.has("config")
+                                        && component.path("state").asText().equals("DISABLED")));
         return validated
                 .path("validationErrors")
                 .valueStream()

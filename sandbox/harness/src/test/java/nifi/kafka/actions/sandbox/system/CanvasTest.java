@@ -70,7 +70,7 @@ class CanvasTest extends SystemTest {
                 "--disable-sync",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                 "--user-data-dir=" + Files.createTempDirectory(scratch, "profile"),
-                "--window-size=1600,1000",
+                "--window-size=2000,1600",
                 "--virtual-time-budget=10000",
                 "--dump-dom",
                 url));
