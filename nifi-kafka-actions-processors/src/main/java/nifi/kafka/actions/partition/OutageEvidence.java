@@ -10,7 +10,12 @@ import nifi.kafka.actions.outage.OutageJudge;
 
 /** Tells the judge how one partition's deliveries fare. */
 public record OutageEvidence(
-        GroupPartition place, Ledger ledger, Deliveries deliveries, OutageJudge judge, Clock clock) {
+        GroupPartition place,
+        Ledger ledger,
+        Deliveries deliveries,
+        KeyQueues keyQueues,
+        OutageJudge judge,
+        Clock clock) {
 
     /** The events that are open or done, from the first failed one on, as the judge weighs them. */
     public FailingStretch survey() {
@@ -18,7 +23,7 @@ public record OutageEvidence(
         long from = 0;
         for (Delivery delivery : deliveries.stream().toList()) {
             if (!stretch.isEmpty() && from < delivery.range.first()) {
-                stretch.done(ledger.doneBetween(from, delivery.range.first()));
+                stretch.done(doneBetween(from, delivery.range.first()));
             }
             from = delivery.range.next();
             Failure failure = delivery.failure;
@@ -35,8 +40,15 @@ public record OutageEvidence(
                 stretch.undecided(delivery.count);
             }
         }
-        stretch.done(ledger.doneBetween(from, Long.MAX_VALUE));
+        stretch.done(doneBetween(from, Long.MAX_VALUE));
         return stretch;
+    }
+
+    /** In an outage, the events that wait behind a failed key would fail too. Each outweighs one that is done. */
+    private long doneBetween(long from, long until) {
+        long done = ledger.doneBetween(from, until);
+        long waiting = judge.isOutage() ? Math.min(until, keyQueues.linedUpBelow()) - from - done : 0;
+        return Math.max(0, done - Math.max(0, waiting));
     }
 
     void failed(Delivery delivery, long flowFile, boolean shared) {

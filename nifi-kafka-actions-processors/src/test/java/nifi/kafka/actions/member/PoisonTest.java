@@ -56,6 +56,18 @@ class PoisonTest {
         assertEquals(good, flow.stored.size());
     }
 
+    @Test
+    void aRunThatBlocksSomeKeysIsParkedOnceTheOthersGetThrough() {
+        flow.settings.ordering = Subscription.Ordering.KEY;
+        flow.isPoison = event -> event < 15;
+        flow.start(1).produce(15);
+        flow.run(30);
+        flow.produce(1_000);
+        flow.drain(Duration.ofMinutes(15));
+
+        assertEquals(IntStream.range(0, 15).boxed().toList(), List.copyOf(flow.parked));
+    }
+
     @ParameterizedTest
     @CsvSource({
         "false, NONE, 1, 3",

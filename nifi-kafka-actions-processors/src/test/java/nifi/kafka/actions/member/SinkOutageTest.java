@@ -79,6 +79,21 @@ class SinkOutageTest {
         assertEquals(Set.of(), flow.parked);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 5})
+    void wholeKeysThatGoAroundTheSinkDoNotEndTheOutage(int partitions) {
+        flow.settings.ordering = Subscription.Ordering.KEY;
+        flow.goesAround = event -> event % 50 * 37 % 50 < 15;
+        flow.sinkIsDown = true;
+        flow.start(partitions).run(Duration.ofMinutes(20), TICK, () -> flow.produce(1));
+        assertTrue(flow.bulletins(BEGUN) > 0);
+        assertEquals(0, flow.bulletins(OVER));
+
+        flow.sinkIsDown = false;
+        flow.drain(Duration.ofMinutes(10));
+        assertEquals(Set.of(), flow.parked);
+    }
+
     @Test
     void aSinkThatComesAndGoesHasNothingParked() {
         flow.settings.maxInFlight = 200;
