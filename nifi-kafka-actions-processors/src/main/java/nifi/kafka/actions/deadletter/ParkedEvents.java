@@ -3,6 +3,7 @@ package nifi.kafka.actions.deadletter;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import nifi.kafka.actions.api.DeadLetterOrigin;
@@ -64,6 +65,11 @@ public final class ParkedEvents {
         return safe.getOrDefault(partition, NONE).contains(offset);
     }
 
+    /** A reset of the replay topic would make such a letter outstanding again. */
+    public boolean isReplaying(LetterId letter) {
+        return states.of(letter).equals(Optional.of(Letter.State.REPLAYING));
+    }
+
     /** Whether the letter's replay has failed, and the letter that took its place is gone. */
     public boolean isVoid(LetterId letter, DeadLetterOrigin origin) {
         return !isSafe(origin.partition(), origin.offset()) && states.of(letter).isEmpty();
@@ -73,10 +79,7 @@ public final class ParkedEvents {
     public void forEachSpareLetter(Consumer<Decision> visitor) {
         states.forEachDecided(decision -> {
             DeadLetterOrigin origin = decision.origin();
-            // A reset of the replay topic makes a letter outstanding again.
-            boolean isNeeded = states.of(decision.letter())
-                    .filter(state -> state == Letter.State.OUTSTANDING || state == Letter.State.REPLAYING)
-                    .isPresent();
+            boolean isNeeded = states.of(decision.letter()).equals(Optional.of(Letter.State.OUTSTANDING));
             if (!isNeeded && source.hasId(origin.topicId()) && isSafe(origin.partition(), origin.offset())) {
                 visitor.accept(decision);
             }

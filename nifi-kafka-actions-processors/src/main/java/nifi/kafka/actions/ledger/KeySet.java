@@ -30,14 +30,11 @@ public final class KeySet {
     /** Says whether the key is new. It is slower than {@link #add}, but may alternate with questions. */
     public boolean addIfNew(byte[] key) {
         long hash = hash(key);
-        int found = search(hash);
-        if (found >= 0) {
+        if (search(hash) >= 0) {
             return false;
         }
         int bucket = append(hash);
-        int place = -found - 1;
-        System.arraycopy(buckets[bucket], place, buckets[bucket], place + 1, sizes[bucket] - 1 - place);
-        buckets[bucket][place] = hash;
+        Arrays.sort(buckets[bucket], 0, sizes[bucket]);
         sorted = true;
         return true;
     }

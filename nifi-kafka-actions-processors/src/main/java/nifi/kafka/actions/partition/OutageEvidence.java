@@ -47,8 +47,14 @@ public record OutageEvidence(
     /** In an outage, the events that wait behind a failed key would fail too. Each outweighs one that is done. */
     private long doneBetween(long from, long until) {
         long done = ledger.doneBetween(from, until);
-        long waiting = judge.isOutage() ? Math.min(until, keyQueues.linedUpBelow()) - from - done : 0;
-        return Math.max(0, done - Math.max(0, waiting));
+        long end = Math.min(until, keyQueues.linedUpBelow());
+        if (!judge.isOutage() || end <= from) {
+            return done;
+        }
+        long waiting = ledger.openWithin(new Range(from, end)).stream()
+                .mapToLong(Range::size)
+                .sum();
+        return Math.max(0, done - waiting);
     }
 
     void failed(Delivery delivery, long flowFile, boolean shared) {

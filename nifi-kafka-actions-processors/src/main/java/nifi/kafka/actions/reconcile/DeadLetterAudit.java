@@ -69,7 +69,9 @@ final class DeadLetterAudit {
                         partition,
                         0,
                         log.seenUntil(),
-                        it -> lost.merge(it.origin().partition(), -1L, Long::sum));
+                        // The log is forgotten now, so nothing would notice a replay that never finishes.
+                        it -> lost.merge(
+                                it.origin().partition(), parkedEvents.isReplaying(it.letter()) ? 0L : -1L, Long::sum));
                 reportDeleted(name, lost, log.oldest());
                 if (question.evidence() == Evidence.TALLY) {
                     unplaced.unknown(
@@ -256,7 +258,8 @@ final class DeadLetterAudit {
                         "Offsets " + new Range(seenBefore, Math.min(start, end)) + " of " + key(partition)
                                 + " were deleted unseen, and may have been dead letters of this group.");
             }
-            if (!oldest.isEmpty() && oldest.getFirst().at() < start) {
+            // Also when nothing new was deleted: a letter that went during its replay is needed if that is passed over.
+            if (start > 0 && !held.isEmpty()) {
                 Map<Integer, Long> deleted = new HashMap<>(held);
                 List<Progress.Letter> named =
                         oldest.stream().filter(letter -> letter.at() < start).toList();

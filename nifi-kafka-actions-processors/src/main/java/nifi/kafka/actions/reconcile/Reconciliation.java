@@ -74,7 +74,11 @@ public final class Reconciliation {
         var letters = new GroupLetters(client.brokers(), history, question.group(), topic.name(), client.keepGoing());
         // Letters that were counted stay owed when their topic is taken out of the question.
         Set<String> letterTopics = new HashSet<>(question.deadLetterTopics());
-        saved.deadLetters().keySet().forEach(key -> letterTopics.add(DeadLetterAudit.topicOf(key)));
+        saved.deadLetters().forEach((key, log) -> {
+            if (!log.held().isEmpty()) {
+                letterTopics.add(DeadLetterAudit.topicOf(key));
+            }
+        });
         parkedEvents = new ParkedEvents(letters, letterTopics, topic, question.period());
         List<AuditScope> scopes = AuditScope.of(client, topic, snapshots, question.period());
         for (PartitionSnapshot snapshot : snapshots) {

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.tracking.BlindSpot;
 import nifi.kafka.actions.tracking.FlowFileIds;
@@ -40,6 +41,9 @@ final class StatelessOverruns {
     /** The last event of a kind, and how many of that kind have come in quick succession. */
     private record Seen(long id, int details, long at, int times) {}
 
+    /** A group's overrun, and the first event that it takes to find it again. */
+    private record Proof(Canvas.Group group, long firstId) {}
+
     /** A component that has repeated an event. It has no group if it is not Stateless. */
     private static final class Suspect {
         final Canvas.@Nullable Group group;
@@ -60,7 +64,7 @@ final class StatelessOverruns {
     private final SequencedMap<Long, Seen> recent = new LinkedHashMap<>();
     private final Map<String, Suspect> suspects = new HashMap<>();
     /** By the id of the event that proved it. */
-    private final NavigableMap<Long, Canvas.Group> found = new TreeMap<>();
+    private final NavigableMap<Long, Proof> found = new TreeMap<>();
 
     private long checkedBelow;
     private long resumedAt = Long.MIN_VALUE;
@@ -72,9 +76,11 @@ final class StatelessOverruns {
 
     /** The overruns that the events below this id prove have been taken. */
     synchronized long checkedBelow() {
-        return suspects.values().stream()
-                .filter(suspect -> suspect.followers > 0)
-                .mapToLong(suspect -> suspect.twinId)
+        return LongStream.concat(
+                        found.values().stream().mapToLong(Proof::firstId),
+                        suspects.values().stream()
+                                .filter(it -> it.followers > 0)
+                                .mapToLong(it -> it.twinId))
                 .reduce(checkedBelow, Math::min);
     }
 
@@ -112,9 +118,11 @@ final class StatelessOverruns {
     synchronized List<BlindSpot> takeBelow(long eventId, CanvasWatch canvas, Consumer<String> warn) {
         checkedBelow = Math.max(checkedBelow, eventId);
         suspects.values().removeIf(suspect -> clock.millis() - Math.max(suspect.since, resumedAt) > WRITE_MILLIS);
-        Map<Long, Canvas.Group> due = found.headMap(eventId);
+        Map<Long, Proof> due = found.headMap(eventId);
         Map<String, BlindSpot> spots = new HashMap<>();
-        due.values().forEach(group -> spots.computeIfAbsent(group.id(), id -> canvas.blindSpot(group, OVERRUN)));
+        due.values().stream()
+                .map(Proof::group)
+                .forEach(group -> spots.computeIfAbsent(group.id(), id -> canvas.blindSpot(group, OVERRUN)));
         due.clear();
         // A ConsumeEvents inside the group cannot tell of a delivery whose own event was lost.
         spots.keySet()
@@ -139,7 +147,7 @@ final class StatelessOverruns {
             suspect.followers = Math.max(1, suspect.followers);
             suspect.since = clock.millis();
         } else if (isTwin || canvas.isOnLoop(event.getComponentId(), suspect.group)) {
-            found.put(event.getEventId(), suspect.group);
+            found.put(event.getEventId(), new Proof(suspect.group, event.getEventId()));
         }
     }
 
@@ -149,7 +157,7 @@ final class StatelessOverruns {
                     && suspect.group != null
                     && suspect.group.components().contains(event.getComponentId())
                     && suspect.followers++ == FOLLOWERS) {
-                found.put(event.getEventId(), suspect.group);
+                found.put(event.getEventId(), new Proof(suspect.group, suspect.twinId));
                 suspect.followers = 0;
             }
         }

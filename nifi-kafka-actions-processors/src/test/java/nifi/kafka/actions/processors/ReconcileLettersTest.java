@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import nifi.kafka.actions.api.Topics;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.MockFlowFile;
@@ -149,13 +151,16 @@ class ReconcileLettersTest extends ReconcileTestBase {
     }
 
     @Test
-    void aLetterIsNeededUntilItsReplayHasFinished() throws InitializationException {
+    void aLetterThatWentDuringItsReplayIsMissedOnceThatIsPassedOver() throws InitializationException {
         MockFlowFile event = produceAndReceive(1).getFirst();
         flow.park(event);
         flow.expect("balanced");
+        flow.stop();
         flow.decide("Replay", event);
-
         flow.probe.deleteRecordsBefore(flow.topic + "-dlt", 0, 1);
+        assertParked("1 0 0", flow.expect("balanced"));
+
+        flow.probe.commit(flow.group, Topics.replayTopic(flow.group, flow.topic), 0, new OffsetAndMetadata(1));
 
         assertEquals(1, flow.expect("mismatch").at("/totals/missing").asInt());
     }
