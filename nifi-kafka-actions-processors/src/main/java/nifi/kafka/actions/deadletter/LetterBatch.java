@@ -134,7 +134,8 @@ final class LetterBatch {
                     key,
                     job,
                     event,
-                    earlier.map(DeadLetterOrigin::eventId).orElse(id.toString()),
+                    earlier,
+                    id,
                     earlier.filter(DeadLetterOrigin::substitute).isPresent());
         }
     }
@@ -146,16 +147,16 @@ final class LetterBatch {
             String noTime = TimestampType.NO_TIMESTAMP_TYPE.name;
             Event event = new Event(
                     key.offset(), key.leaderEpoch(), ConsumerRecord.NO_TIMESTAMP, noTime, null, content, List.of());
-            sendFirst(key, job, event, job.letter().eventId().toString(), true);
+            sendFirst(key, job, event, Optional.empty(), job.letter().eventId(), true);
         } catch (SessionException noSubstitute) {
             job.fail(noSubstitute);
         }
     }
 
-    private void sendFirst(EventKey key, Job job, Event event, String eventId, boolean substitute) {
-        Optional<DeadLetterOrigin> earlier = DeadLetterHeaders.read(place.topic(), event.headers());
+    private void sendFirst(
+            EventKey key, Job job, Event event, Optional<DeadLetterOrigin> earlier, EventId id, boolean substitute) {
         DeadLetterOrigin origin = new DeadLetterOrigin(
-                eventId,
+                earlier.map(DeadLetterOrigin::eventId).orElse(id.toString()),
                 earlier.map(DeadLetterOrigin::firstTopic).orElse(place.topic()),
                 earlier.map(DeadLetterOrigin::firstTimestamp).orElse(event.timestamp()),
                 place.group(),

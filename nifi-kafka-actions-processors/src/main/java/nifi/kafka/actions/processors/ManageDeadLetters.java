@@ -86,10 +86,7 @@ public class ManageDeadLetters extends SessionProcessor {
             .description("The topic that they were parked from.")
             .required(true)
             .build();
-    static final PropertyDescriptor DEAD_LETTER_TOPIC = perFlowFile("Dead Letter Topic", Inputs::topics)
-            .description(
-                    "Where the flow parks events; several names are separated by commas. If unset, Topic with -dlt added.")
-            .build();
+
     static final PropertyDescriptor ACTION = Choice.property(
                     "Action", Action.class, "What to do with the selected letters.")
             .build();
@@ -124,7 +121,7 @@ public class ManageDeadLetters extends SessionProcessor {
                         KAFKA_SESSION,
                         GROUP,
                         TOPIC,
-                        DEAD_LETTER_TOPIC,
+                        DEAD_LETTER_TOPICS,
                         ACTION,
                         LetterSelection.PARKED_FROM,
                         LetterSelection.PARKED_UNTIL,
@@ -158,8 +155,7 @@ public class ManageDeadLetters extends SessionProcessor {
     private FlowFile run(ProcessContext context, ProcessSession session, FlowFile flowFile) {
         String group = input(context, GROUP, flowFile, Inputs::group);
         String topic = input(context, TOPIC, flowFile, Inputs::topic);
-        var subject =
-                new LetterDesk.Subject(group, topic, deadLetterTopics(context, DEAD_LETTER_TOPIC, flowFile, topic));
+        var subject = new LetterDesk.Subject(group, topic, deadLetterTopics(context, flowFile, topic));
         LetterSelection selection = LetterSelection.read(context, flowFile);
         LetterReport report = new LetterReport(subject);
         GroupStatus status = kafka(context).reports().groupStatus(group, topic);

@@ -117,10 +117,7 @@ public class ReconcileEvents extends SessionProcessor {
             .description("One topic of that group.")
             .required(true)
             .build();
-    static final PropertyDescriptor DEAD_LETTER_TOPIC = perFlowFile("Dead Letter Topic", Inputs::topics)
-            .description(
-                    "Where the flow parks events; several names are separated by commas. If unset, Topic with -dlt added.")
-            .build();
+
     static final PropertyDescriptor MODE =
             Choice.property("Mode", Mode.class, "Which events a run judges.").build();
 
@@ -180,7 +177,7 @@ public class ReconcileEvents extends SessionProcessor {
                         KAFKA_SESSION,
                         GROUP,
                         TOPIC,
-                        DEAD_LETTER_TOPIC,
+                        DEAD_LETTER_TOPICS,
                         MODE,
                         FROM,
                         UNTIL,
@@ -231,7 +228,7 @@ public class ReconcileEvents extends SessionProcessor {
         return new Question(
                 input(context, GROUP, flowFile, Inputs::group),
                 topic,
-                deadLetterTopics(context, DEAD_LETTER_TOPIC, flowFile, topic),
+                deadLetterTopics(context, flowFile, topic),
                 hasSink
                         ? Evidence.valueOf(Choice.read(context, SINK_FIELD_CONTENT, Content.class)
                                 .name())

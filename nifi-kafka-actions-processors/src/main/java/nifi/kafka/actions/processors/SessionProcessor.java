@@ -42,6 +42,12 @@ public abstract class SessionProcessor extends AbstractProcessor implements Veri
     /** NiFi shows no more than this many bulletins of one component. */
     private static final int MAX_BULLETINS = 5;
 
+    /** For the processors that read dead letters. */
+    static final PropertyDescriptor DEAD_LETTER_TOPICS = perFlowFile("Dead Letter Topic", Inputs::topics)
+            .description(
+                    "Where the flow parks events; several names are separated by commas. If unset, Topic with -dlt added.")
+            .build();
+
     private final Function<Verifications, List<ConfigVerificationResult>> checks;
     private final List<PropertyDescriptor> properties;
     private final Set<Relationship> relationships;
@@ -138,10 +144,9 @@ public abstract class SessionProcessor extends AbstractProcessor implements Veri
         return period;
     }
 
-    /** The topics that a property names, or else the default dead-letter topic of the source. */
-    static Set<String> deadLetterTopics(
-            PropertyContext context, PropertyDescriptor property, FlowFile flowFile, String source) {
-        Set<String> topics = inputIfSet(context, property, flowFile, Inputs::topics)
+    /** The topics that Dead Letter Topic names, or else the default dead-letter topic of the source. */
+    static Set<String> deadLetterTopics(PropertyContext context, FlowFile flowFile, String source) {
+        Set<String> topics = inputIfSet(context, DEAD_LETTER_TOPICS, flowFile, Inputs::topics)
                 .orElse(Set.of(source + Topics.DEAD_LETTER_SUFFIX));
         if (topics.contains(source)) {
             throw new BadInput("Dead Letter Topic names " + source

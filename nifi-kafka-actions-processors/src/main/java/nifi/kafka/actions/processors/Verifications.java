@@ -75,7 +75,7 @@ record Verifications(ProcessContext context, Map<String, String> attributes) {
 
     List<ConfigVerificationResult> ofManageDeadLetters() {
         return verify(() -> {
-            List<String> parkedIn = deadLetterTopics(ManageDeadLetters.DEAD_LETTER_TOPIC, ManageDeadLetters.TOPIC);
+            List<String> parkedIn = deadLetterTopics(SessionProcessor.DEAD_LETTER_TOPICS, ManageDeadLetters.TOPIC);
             String replayTopic = Topics.replayTopic(
                     Inputs.group(ManageDeadLetters.GROUP.getName(), value(ManageDeadLetters.GROUP)),
                     topic(ManageDeadLetters.TOPIC));
@@ -110,7 +110,7 @@ record Verifications(ProcessContext context, Map<String, String> attributes) {
         return verify(() -> List.of(
                 source(ReconcileEvents.TOPIC, Access.READ, ReconcileEvents.GROUP, Access.DESCRIBE),
                 group(ReconcileEvents.TOPIC, ReconcileEvents.GROUP, GroupUse.FOLLOW),
-                new Needs.Counting(deadLetterTopics(ReconcileEvents.DEAD_LETTER_TOPIC, ReconcileEvents.TOPIC))));
+                new Needs.Counting(deadLetterTopics(SessionProcessor.DEAD_LETTER_TOPICS, ReconcileEvents.TOPIC))));
     }
 
     private List<ConfigVerificationResult> verify(Supplier<List<Needs>> needs) {

@@ -111,13 +111,7 @@ class ReconcileLettersTest extends ReconcileTestBase {
 
     @Test
     void aFullAuditMissesAResolvedEventThatTheSinkLacks() throws InitializationException {
-        flow.useSink("id", "Event ID", "Full Audit");
-        List<MockFlowFile> events = produceAndReceive(2);
-        flow.park(events.get(0), events.get(1));
-        flow.decide("Replay", events.get(0), events.get(1));
-        List<MockFlowFile> replays = flow.receive(2);
-        flow.store(replays.getFirst());
-        flow.commit(replays);
+        resolveTwoAndStoreTheFirst();
         flow.probe.deleteTopic(flow.topic + "-dlt");
 
         JsonNode report = flow.expect("mismatch");
@@ -128,13 +122,7 @@ class ReconcileLettersTest extends ReconcileTestBase {
 
     @Test
     void aResolvedEventThatTheSinkLacksIsAMismatchAfterItHasLeftTheLog() throws InitializationException {
-        flow.useSink("id", "Event ID", "Full Audit");
-        List<MockFlowFile> events = produceAndReceive(2);
-        flow.park(events.get(0), events.get(1));
-        flow.decide("Replay", events.get(0), events.get(1));
-        List<MockFlowFile> replays = flow.receive(2);
-        flow.store(replays.getFirst());
-        flow.commit(replays);
+        resolveTwoAndStoreTheFirst();
         flow.probe.deleteRecordsBefore(flow.topic, 0, 2);
 
         assertEquals("1-1", offsets(flow.expect("mismatch"), "unknown"));
@@ -204,6 +192,16 @@ class ReconcileLettersTest extends ReconcileTestBase {
         assertTotals("source=4 processed=3 deadLettered=1", report);
         assertParked("1 0 0", report);
         assertTrue(report.get("complete").asBoolean());
+    }
+
+    private void resolveTwoAndStoreTheFirst() throws InitializationException {
+        flow.useSink("id", "Event ID", "Full Audit");
+        List<MockFlowFile> events = produceAndReceive(2);
+        flow.park(events.get(0), events.get(1));
+        flow.decide("Replay", events.get(0), events.get(1));
+        List<MockFlowFile> replays = flow.receive(2);
+        flow.store(replays.getFirst());
+        flow.commit(replays);
     }
 
     private static void assertParked(String outstandingResolvedDiscarded, JsonNode report) {
