@@ -1,7 +1,10 @@
 package nifi.kafka.actions.lineage;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One FlowFile that descends from a delivery. */
 final class Descendant<D> {
@@ -42,6 +45,19 @@ final class Descendant<D> {
             component = other;
             newChildren = 0;
         }
+    }
+
+    /** A component may make it from one FlowFile, and then report it as the merge of several. */
+    void addParents(List<Descendant<D>> more) {
+        List<Descendant<D>> added = parents.isEmpty()
+                ? more
+                : more.stream()
+                        .filter(Predicate.not(new HashSet<>(parents)::contains))
+                        .toList();
+        added.forEach(parent -> parent.newChildren++);
+        parents = parents.isEmpty()
+                ? added
+                : Stream.concat(parents.stream(), added.stream()).toList();
     }
 
     /** From now on it is no proof that its parents were replaced. */

@@ -67,9 +67,8 @@ public final class Lineage<D> {
                 if (child.branch != branch) {
                     move(child, merge(List.of(child.branch, branch), component));
                 }
-                if (child.parents.isEmpty() && child.component.equals(component)) {
-                    child.parents = parents;
-                    parents.forEach(parent -> parent.newChildren++);
+                if (child.component.equals(component)) {
+                    child.addParents(parents);
                 }
             }
         }

@@ -36,6 +36,7 @@ final class StepInterpreter {
     private final SequencedSet<UUID> released = new LinkedHashSet<>();
 
     private final SequencedMap<UUID, Step> earlyClones = new LinkedHashMap<>();
+    private final EarlyChildren earlyChildren = new EarlyChildren();
     /** Arrivals that only provenance told of. They wait for the rest of their commit, which in a Stateless group is the whole run. */
     private final Deque<Passage> passages = new ArrayDeque<>();
 
@@ -89,6 +90,7 @@ final class StepInterpreter {
         }
         if (lineage.isEmpty()) {
             consumers.clear();
+            earlyChildren.clear();
             released.clear();
         }
     }
@@ -131,6 +133,10 @@ final class StepInterpreter {
     }
 
     private void descend(Step step) {
+        String component = step.component();
+        List<UUID> unmade = step.parents().stream()
+                .filter(parent -> !lineage.knows(parent) || earlyChildren.awaits(parent, component))
+                .toList();
         if (step.kind() == Step.Kind.DESCENDED && step.parents().equals(List.of(step.flowFile()))) {
             adoptIfStray(step, step.flowFile());
         }
@@ -138,11 +144,10 @@ final class StepInterpreter {
                 .filter(parent -> lineage.knows(parent) && !released.contains(parent))
                 .toList();
         if (!parents.isEmpty() && step.kind() == Step.Kind.DESCENDED_AT_PORT) {
-            step.children()
-                    .forEach(child -> lineage.addSibling(parents.getFirst(), child, step.component(), step.id()));
+            addSiblings(parents.getFirst(), step);
         } else if (!parents.isEmpty()) {
-            lineage.descend(parents, step.children(), step.component());
-            step.children().forEach(this::applyEarlyClone);
+            lineage.descend(parents, step.children(), component);
+            applyEarlyEvents(step.children(), component);
         } else if (step.parents().stream().anyMatch(released::contains)) {
             step.children().forEach(this::release);
         } else if (step.kind() == Step.Kind.DESCENDED_AT_PORT) {
@@ -151,12 +156,41 @@ final class StepInterpreter {
                 earlyClones.pollFirstEntry();
             }
         }
+        if (step.kind() == Step.Kind.DESCENDED && !lineage.isEmpty()) {
+            unmade.forEach(parent -> earlyChildren.add(parent, component, step.children()));
+            if (unmade.stream().anyMatch(lineage::knows)) {
+                // The receipts that a parent was adopted by may be only some of its deliveries, and so of its
+                // children's.
+                step.children().forEach(child -> earlyChildren.add(child, component, List.of()));
+            }
+        }
+    }
+
+    /** Applies what was reported of these new FlowFiles before the component made them. */
+    private void applyEarlyEvents(List<UUID> made, String component) {
+        Deque<UUID> next = new ArrayDeque<>(made);
+        while (!next.isEmpty()) {
+            UUID parent = next.removeFirst();
+            applyEarlyClone(parent);
+            List<UUID> children = earlyChildren.take(parent, component);
+            if (!children.isEmpty()) {
+                lineage.descend(List.of(parent), children, component);
+                next.addAll(children);
+            }
+        }
     }
 
     private void applyEarlyClone(UUID parent) {
         Step clone = earlyClones.isEmpty() || !lineage.knows(parent) ? null : earlyClones.remove(parent);
         if (clone != null) {
-            clone.children().forEach(child -> lineage.addSibling(parent, child, clone.component(), clone.id()));
+            addSiblings(parent, clone);
+        }
+    }
+
+    private void addSiblings(UUID parent, Step clone) {
+        for (UUID child : clone.children()) {
+            lineage.addSibling(parent, child, clone.component(), clone.id());
+            applyEarlyClone(child);
         }
     }
 

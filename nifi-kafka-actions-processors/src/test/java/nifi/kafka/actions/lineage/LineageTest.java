@@ -39,6 +39,18 @@ class LineageTest {
     }
 
     @Test
+    void aChildOfOneFlowFileThatIsThenReportedAsAMergeReplacesAllItsParents() {
+        lineage.begin(id(1), 7, "consume", 0);
+        lineage.begin(id(2), 8, "consume", 1);
+        lineage.descend(List.of(id(1)), List.of(id(3)), "merge");
+        lineage.descend(List.of(id(1), id(2)), List.of(id(3)), "merge");
+        lineage.removed(id(1), "merge", "", false, 0);
+        lineage.removed(id(2), "merge", "", false, 0);
+
+        assertTrue(lineage.arrive(List.of(id(3))).getFirst().complete());
+    }
+
+    @Test
     void aChildThatHasMovedOnDoesNotExcuseALaterRemovalByTheSameComponent() {
         lineage.begin(id(1), 7, "consume", 0);
         lineage.descend(List.of(id(1)), List.of(id(2)), "loop");

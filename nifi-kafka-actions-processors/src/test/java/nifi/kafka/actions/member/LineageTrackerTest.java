@@ -15,6 +15,8 @@ import nifi.kafka.actions.tracking.LineageTracker;
 import nifi.kafka.actions.tracking.Step;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The tracker on a repository with late and missing events. */
 class LineageTrackerTest {
@@ -123,6 +125,40 @@ class LineageTrackerTest {
 
         assertEquals(List.of(), tracker.findings(1));
         assertEquals(2, tracker.arrive(List.of(CLONE)).getFirst().deliveries().size());
+    }
+
+    @Test
+    void aCloneAtAnOutputPortCountsIfItsParentIsSuchACloneToo() {
+        UUID outer = new UUID(0, 3);
+        provenance.write(Step.Kind.DESCENDED_AT_PORT, CLONE, List.of(CLONE), List.of(outer), "outer", List.of());
+        provenance.write(Step.Kind.DESCENDED_AT_PORT, ORIGINAL, List.of(ORIGINAL), List.of(CLONE), "inner", List.of());
+        tracker.catchUp(0);
+
+        assertFalse(tracker.arrive(List.of(ORIGINAL, CLONE)).getFirst().complete());
+        assertTrue(tracker.arrive(List.of(outer)).getFirst().complete());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void piecesThatAreReportedBeforeTheMergeThatMadeTheirParentAreAwaited(boolean withOneReceipt) {
+        UUID merged = new UUID(0, 3);
+        UUID piece = new UUID(0, 4);
+        UUID crumb = new UUID(0, 5);
+        List<Receipt> receipts = withOneReceipt ? List.of(RECEIPT) : List.of();
+        provenance.write(
+                Step.Kind.RECEIVED,
+                CLONE,
+                "consume",
+                List.of(RECEIPT.from(new Receipt.Source("group", "events", 1, "id", 1, 1, false))));
+        provenance.write(Step.Kind.DESCENDED, merged, List.of(merged), List.of(piece), "script", receipts);
+        provenance.write(Step.Kind.DESCENDED, piece, List.of(piece), List.of(crumb), "script", receipts);
+        provenance.write(Step.Kind.DESCENDED, merged, List.of(ORIGINAL, CLONE), List.of(merged), "script", receipts);
+        tracker.catchUp(0);
+
+        tracker.arrive(List.of(ORIGINAL, CLONE, merged, piece));
+
+        assertEquals(List.of(), tracker.findings(1));
+        assertEquals(2, tracker.arrive(List.of(crumb)).getFirst().deliveries().size());
     }
 
     @Test

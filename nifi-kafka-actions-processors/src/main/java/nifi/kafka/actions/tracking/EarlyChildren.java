@@ -1,0 +1,45 @@
+package nifi.kafka.actions.tracking;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.UUID;
+
+/**
+ * The children of FlowFiles that provenance has not made yet. NiFi reports a session's forks before its merges and clones,
+ * so a child can come before its parent. Most are those of other flows, and the oldest are dropped.
+ */
+final class EarlyChildren {
+    private static final int REMEMBERED = 100_000;
+
+    private record Parent(UUID id, String component) {}
+
+    private final SequencedMap<Parent, List<UUID>> byParent = new LinkedHashMap<>();
+    private long size;
+
+    boolean awaits(UUID parent, String component) {
+        return !byParent.isEmpty() && byParent.containsKey(new Parent(parent, component));
+    }
+
+    void add(UUID parent, String component, List<UUID> children) {
+        while (size > REMEMBERED) {
+            size -= 1 + byParent.pollFirstEntry().getValue().size();
+        }
+        size += (awaits(parent, component) ? 0 : 1) + children.size();
+        byParent.computeIfAbsent(new Parent(parent, component), key -> new ArrayList<>(children.size()))
+                .addAll(children);
+    }
+
+    /** Call it when the component has made that FlowFile. */
+    List<UUID> take(UUID parent, String component) {
+        List<UUID> children = byParent.isEmpty() ? null : byParent.remove(new Parent(parent, component));
+        size -= children == null ? 0 : 1 + children.size();
+        return children == null ? List.of() : children;
+    }
+
+    void clear() {
+        byParent.clear();
+        size = 0;
+    }
+}
