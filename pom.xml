@@ -20,6 +20,7 @@
 
     <modules>
         <module>nifi-kafka-actions-processors</module>
+        <module>nifi-kafka-actions-page</module>
         <module>nifi-kafka-actions-nar</module>
         <module>sandbox</module>
     </modules>

@@ -36,6 +36,7 @@ class ArchitectureTest {
             "member",
             "deadletter",
             "session",
+            "status",
             "reconcile",
             "service.settings",
             "service.verify",

@@ -1,9 +1,11 @@
 package nifi.kafka.actions.api;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
 
 /**
@@ -24,19 +26,47 @@ public record PartitionStatus(
         return Math.max(0, end - Math.max(earliest, position));
     }
 
-    /** The open deliveries. */
-    public record Open(int deliveries, Optional<Oldest> oldest) {}
+    public PartitionStatus withOpen(Optional<Open> known) {
+        return new PartitionStatus(partition, position, earliest, end, removed, known);
+    }
 
     /**
-     * The open delivery that was first handed out longest ago.
+     * The open deliveries.
      *
+     * @param events how many they hold
+     * @param longestOpen the few that were first handed out longest ago, in that order
+     */
+    public record Open(int deliveries, long events, List<OpenDelivery> longestOpen) {
+        public Optional<OpenDelivery> oldest() {
+            return longestOpen.stream().findFirst();
+        }
+
+        public Open seenAt(Map<Receipt, String> components) {
+            return new Open(
+                    deliveries,
+                    events,
+                    longestOpen.stream().map(it -> it.seenAt(components)).toList());
+        }
+    }
+
+    /**
+     * One of them.
+     *
+     * @param age since it was first handed out
      * @param receipt of its latest FlowFile
      * @param lastSeenAt the component that last reported on one of its FlowFiles, or how one of them ended
+     * @param retryIn present while it waits to come again
      */
-    public record Oldest(
-            long offset, Duration age, int attempt, Optional<Receipt> receipt, Optional<String> lastSeenAt) {
-        public Oldest seenAt(Map<Receipt, String> components) {
-            return new Oldest(offset, age, attempt, receipt, lastSeenAt.or(() -> receipt.map(components::get)));
+    public record OpenDelivery(
+            Range offsets,
+            Duration age,
+            int attempt,
+            Optional<Receipt> receipt,
+            Optional<String> lastSeenAt,
+            Optional<Duration> retryIn) {
+        public OpenDelivery seenAt(Map<Receipt, String> components) {
+            return new OpenDelivery(
+                    offsets, age, attempt, receipt, lastSeenAt.or(() -> receipt.map(components::get)), retryIn);
         }
     }
 }

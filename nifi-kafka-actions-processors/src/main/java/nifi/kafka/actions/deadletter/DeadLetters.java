@@ -7,7 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import nifi.kafka.actions.api.DeadLetterRequest;
 import nifi.kafka.actions.api.DeadLetterResult;
@@ -30,6 +32,7 @@ public final class DeadLetters implements AutoCloseable {
     /** The letters that are written or on their way. One that timed out stays, because it may still arrive. */
     private final SequencedMap<EventKey, CompletableFuture<DeadLetterResult>> recent = new LinkedHashMap<>();
 
+    private final Set<String> topics = ConcurrentHashMap.newKeySet();
     private final KafkaBrokers brokers;
     private final KeptEvents kept;
     private final Duration timeout;
@@ -45,6 +48,16 @@ public final class DeadLetters implements AutoCloseable {
     /** For one run of an operator's replay or discard. It creates the group's replay topic if need be. */
     public DecisionWriter decisions(String group, String topic) {
         return new DecisionWriter(brokers, sender, Topics.replayTopic(group, topic));
+    }
+
+    /** Notes that a DeadLetterEvents parks in the topic. */
+    public void noteTopic(String topic) {
+        topics.add(topic);
+    }
+
+    /** The topics that this service is known to park in. */
+    public Set<String> topics() {
+        return Set.copyOf(topics);
     }
 
     /** The results in the order of the letters. */
@@ -77,6 +90,7 @@ public final class DeadLetters implements AutoCloseable {
     /** The letter's result, with a job for it unless it is written or on its way already. */
     private synchronized CompletableFuture<DeadLetterResult> claim(
             DeadLetterRequest letter, Map<Route, Map<EventKey, Job>> jobs) {
+        noteTopic(letter.deadLetterTopic());
         EventKey key = EventKey.of(letter);
         CompletableFuture<DeadLetterResult> earlier = recent.get(key);
         if (earlier != null && !(earlier.getNow(null) instanceof DeadLetterResult.Failed)) {

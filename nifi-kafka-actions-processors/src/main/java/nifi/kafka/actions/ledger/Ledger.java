@@ -213,6 +213,13 @@ public final class Ledger {
         return open.closedBetween(from, until, polledEvents);
     }
 
+    /** How many offsets are done from the confirmed position on. */
+    public long doneAhead() {
+        return position()
+                - recorded.checkpoint().position()
+                + Range.total(done.stream().toList());
+    }
+
     public FailureCounts failures() {
         return failures;
     }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.metrics.SharedLimit;
 import nifi.kafka.actions.outage.ProbePace;
 import nifi.kafka.actions.partition.Deliveries;
 import nifi.kafka.actions.partition.Delivery;
@@ -38,7 +39,11 @@ final class Dispatcher {
             boolean awaited = outbox.isAwaited();
             Packing packing = new Packing();
             if (!hasRedeliveries(partitions)) {
-                packNew(partitions, packing, subscription.maxInFlight() - sum(partitions, Deliveries::size), awaited);
+                packNew(
+                        partitions,
+                        packing,
+                        SharedLimit.IN_FLIGHT.room(partitions, subscription.maxInFlight()),
+                        awaited);
             } else if (awaited) {
                 packRedeliveries(partitions, packing, slotsForRedeliveries(partitions));
             }
@@ -99,7 +104,7 @@ final class Dispatcher {
                 .sum();
         boolean full = available >= subscription.maxEvents()
                 && (subscription.batched() || freeSlots >= subscription.maxEvents());
-        if (!(awaited || full) || sum(partitions, Deliveries::keptBytes) >= Limits.KEPT_BYTES) {
+        if (!(awaited || full) || SharedLimit.KEPT_BYTES.room(partitions, subscription.maxInFlight()) <= 0) {
             return;
         }
         long share = Limits.backlogShare(partitions.size());

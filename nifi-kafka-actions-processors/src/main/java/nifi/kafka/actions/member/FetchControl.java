@@ -9,6 +9,7 @@ import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.kafka.GroupClient;
 import nifi.kafka.actions.ledger.Ledger;
+import nifi.kafka.actions.metrics.SharedLimit;
 import nifi.kafka.actions.partition.OwnedPartition;
 import org.apache.kafka.common.TopicPartition;
 
@@ -32,9 +33,9 @@ final class FetchControl {
         long readyEvents = 0;
         long readyBytes = 0;
         long blockedBytes = 0;
-        long openRuns = 0;
+
         for (OwnedPartition partition : partitions) {
-            openRuns += partition.ledger.openRuns();
+
             if (partition.isBlocked()) {
                 blockedBytes += partition.backlog.bytes();
             } else {
@@ -44,7 +45,7 @@ final class FetchControl {
         }
         boolean enough = readyEvents >= Math.max(MIN_EVENTS_AHEAD, 2L * subscription.maxEvents())
                 || readyBytes >= Limits.BACKLOG_BYTES;
-        boolean ledgersFull = openRuns >= Limits.openRuns(subscription.maxInFlight());
+        boolean ledgersFull = SharedLimit.OPEN_RUNS.room(partitions, subscription.maxInFlight()) <= 0;
         long share = Limits.backlogShare(partitions.size());
 
         List<TopicPartition> pause = new ArrayList<>();

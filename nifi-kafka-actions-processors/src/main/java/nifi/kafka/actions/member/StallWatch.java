@@ -3,10 +3,10 @@ package nifi.kafka.actions.member;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
+import java.util.Optional;
 import nifi.kafka.actions.api.Clock;
-import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.Subscription;
+import nifi.kafka.actions.metrics.SharedLimit;
 import nifi.kafka.actions.partition.Confirmations;
 import nifi.kafka.actions.partition.OwnedPartition;
 
@@ -49,19 +49,24 @@ final class StallWatch {
     private void checkLimits(List<OwnedPartition> partitions) {
         int maxInFlight = subscription.maxInFlight();
         boolean eventsWait = partitions.stream().anyMatch(OwnedPartition::hasNewEvents);
-        String why;
-        if (eventsWait && sum(partitions, it -> it.deliveries.size()) >= maxInFlight) {
-            why = "Max In-Flight FlowFiles (" + maxInFlight
-                    + ") are unfinished. If a merge holds them, give it a Max Bin Age or raise the limit.";
-        } else if (eventsWait && sum(partitions, it -> it.deliveries.keptBytes()) >= Limits.KEPT_BYTES) {
-            why =
+        // Full ledgers stop the fetching, so then no event is at hand to show that some wait.
+        Optional<SharedLimit> reached = SharedLimit.reached(partitions, maxInFlight)
+                .filter(limit -> eventsWait || SharedLimit.OPEN_RUNS.room(partitions, maxInFlight) <= 0);
+        if (reached.isPresent()
+                && standsStill(
+                        this,
+                        partitions.stream()
+                                .mapToLong(OwnedPartition::deliveriesOpened)
+                                .sum())) {
+            String why = switch (reached.get()) {
+                case IN_FLIGHT ->
+                    "Max In-Flight FlowFiles (" + maxInFlight
+                            + ") are unfinished. If a merge holds them, give it a Max Bin Age or raise the limit.";
+                case KEPT_BYTES ->
                     "Enable DLQ Tracking keeps 64 MB of unfinished events. If a merge holds them, give it a Max Bin Age or turn the tracking off.";
-        } else if (sum(partitions, it -> it.ledger.openRuns()) >= Limits.openRuns(maxInFlight)) {
-            why = "the unfinished batches span too many gaps in the log. If a merge holds them, give it a Max Bin Age.";
-        } else {
-            return;
-        }
-        if (standsStill(this, sum(partitions, OwnedPartition::deliveriesOpened))) {
+                case OPEN_RUNS ->
+                    "the unfinished batches span too many gaps in the log. If a merge holds them, give it a Max Bin Age.";
+            };
             alarms.warn(
                     "limit",
                     "New events of group " + subscription.group() + " wait in Kafka, because " + why
@@ -100,9 +105,5 @@ final class StallWatch {
         Standstill now = last != null && last.count() == count ? last : new Standstill(count, clock.millis());
         standstills.put(what, now);
         return clock.millis() - now.since() >= STALL_MILLIS;
-    }
-
-    private static long sum(List<OwnedPartition> partitions, ToLongFunction<OwnedPartition> figure) {
-        return partitions.stream().mapToLong(figure).sum();
     }
 }

@@ -1,6 +1,7 @@
 package nifi.kafka.actions.metrics;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.PartitionStatus;
@@ -16,15 +17,21 @@ public record MemberSnapshot(long takenAt, Map<GroupPartition, Partition> partit
      *
      * @param position the offset that the broker has confirmed
      * @param sinceCommit since the broker last confirmed a commit, or else since the partition came to this member
+     * @param sinceMove the same for a commit that moved the position
+     * @param doneAhead the offsets from the position on that are done
      * @param waitingRetries the open deliveries that wait to come again
+     * @param nextRetries the few of them that are due first
      * @param retries how often this member has scheduled a delivery to come again
      * @param parked the events with a dead letter, as the group's commits count them
      */
     public record Partition(
             long position,
             Duration sinceCommit,
+            Duration sinceMove,
+            long doneAhead,
             PartitionStatus.Open open,
             long waitingRetries,
+            List<PartitionStatus.OpenDelivery> nextRetries,
             long retries,
             long parked,
             Pause pause) {}

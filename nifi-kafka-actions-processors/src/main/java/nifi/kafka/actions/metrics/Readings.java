@@ -5,8 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import nifi.kafka.actions.api.Clock;
@@ -14,7 +12,6 @@ import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.PartitionStatus;
 import nifi.kafka.actions.kafka.Brokers;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a scrape sees of a service's partitions. Its first read asks all members for a snapshot, and the brokers where
@@ -23,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class Readings {
     /** A scrape reads one attribute after another, and all reads within this time share one round of questions. */
     static final long FRESH_MILLIS = 1_000;
-
-    private static final long PATIENCE_MILLIS = 500;
 
     /**
      * One partition.
@@ -60,10 +55,7 @@ final class Readings {
         List<? extends SnapshotSource> current = members.get();
         questions.keySet().retainAll(current);
         current.forEach(member -> questions.computeIfAbsent(member, Questions::new));
-        CompletableFuture.allOf(
-                        questions.values().stream().flatMap(Questions::ask).toArray(CompletableFuture<?>[]::new))
-                .completeOnTimeout(null, PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
-                .join();
+        RepeatedQuestion.askAll(questions.values().stream().flatMap(it -> Stream.of(it.snapshot, it.logs)));
         readings.clear();
         questions.values().forEach(Questions::noteAnswers);
     }
@@ -79,17 +71,13 @@ final class Readings {
     /** The two questions about one member. */
     private final class Questions {
         private final SnapshotSource member;
-        private final Question<MemberSnapshot> snapshot;
-        private final Question<Logs> logs;
+        private final RepeatedQuestion<MemberSnapshot> snapshot;
+        private final RepeatedQuestion<Logs> logs;
 
         Questions(SnapshotSource member) {
             this.member = member;
-            snapshot = new Question<>(member::snapshot);
-            logs = new Question<>(() -> CompletableFuture.supplyAsync(this::lookUpLogs, Thread::startVirtualThread));
-        }
-
-        Stream<CompletableFuture<?>> ask() {
-            return Stream.concat(snapshot.ask(), logs.ask());
+            snapshot = new RepeatedQuestion<>(member::snapshot);
+            logs = RepeatedQuestion.inBackground(this::lookUpLogs);
         }
 
         void noteAnswers() {
@@ -108,33 +96,6 @@ final class Readings {
             List<TopicPartition> ids =
                     member.assigned().stream().map(GroupPartition::id).toList();
             return new Logs(brokers.earliest(ids), brokers.latest(ids));
-        }
-    }
-
-    /** It is not asked or waited for again until it has been answered, so scrapes cannot pile up in a mailbox. */
-    private static final class Question<T> {
-        private final Supplier<CompletableFuture<T>> source;
-        private CompletableFuture<?> pending = CompletableFuture.completedFuture(null);
-        private volatile @Nullable T answer;
-
-        Question(Supplier<CompletableFuture<T>> source) {
-            this.source = source;
-        }
-
-        /** Returns what to wait for, if anything. */
-        Stream<CompletableFuture<?>> ask() {
-            if (!pending.isDone()) {
-                return Stream.empty();
-            }
-            pending = source.get()
-                    .whenComplete((result, failure) -> answer = result)
-                    .exceptionally(failure -> null);
-            return Stream.of(pending);
-        }
-
-        /** The last one. Absent before the first, and after a failure. */
-        Optional<T> answer() {
-            return Optional.ofNullable(answer);
         }
     }
 }

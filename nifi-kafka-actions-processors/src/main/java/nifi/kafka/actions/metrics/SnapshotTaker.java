@@ -1,10 +1,8 @@
 package nifi.kafka.actions.metrics;
 
 import java.util.List;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import nifi.kafka.actions.api.Clock;
-import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.outage.OutageJudge;
 import nifi.kafka.actions.partition.OwnedPartition;
@@ -14,7 +12,9 @@ import nifi.kafka.actions.tracking.FlowView;
 public record SnapshotTaker(int maxInFlight, OutageJudge judge, FlowView flow, Clock clock) {
 
     public MemberSnapshot take(List<OwnedPartition> partitions) {
-        Pause limit = limitReached(partitions);
+        Pause limit = SharedLimit.reached(partitions, maxInFlight)
+                .map(it -> it == SharedLimit.IN_FLIGHT ? Pause.IN_FLIGHT_LIMIT : Pause.MEMORY_LIMIT)
+                .orElse(Pause.NONE);
         return new MemberSnapshot(
                 clock.millis(),
                 partitions.stream().collect(Collectors.toUnmodifiableMap(it -> it.place, it -> describe(it, limit))));
@@ -25,8 +25,11 @@ public record SnapshotTaker(int maxInFlight, OutageJudge judge, FlowView flow, C
         return new MemberSnapshot.Partition(
                 confirmed.position(),
                 partition.confirmations.sinceCommit(),
+                partition.confirmations.sinceMove(),
+                partition.ledger.doneAhead(),
                 partition.deliveries.summary(),
                 partition.deliveries.waiting(),
+                partition.deliveries.nextRetries(),
                 partition.deliveries.retries(),
                 confirmed.tally().parked(),
                 pause(partition, limit));
@@ -46,19 +49,5 @@ public record SnapshotTaker(int maxInFlight, OutageJudge judge, FlowView flow, C
             return Pause.OUTAGE;
         }
         return limit == Pause.NONE && partition.keyQueues.isJammed() ? Pause.MEMORY_LIMIT : limit;
-    }
-
-    /** The partitions share these limits. */
-    private Pause limitReached(List<OwnedPartition> partitions) {
-        if (sum(partitions, it -> it.deliveries.size()) >= maxInFlight) {
-            return Pause.IN_FLIGHT_LIMIT;
-        }
-        boolean full = sum(partitions, it -> it.deliveries.keptBytes()) >= Limits.KEPT_BYTES
-                || sum(partitions, it -> it.ledger.openRuns()) >= Limits.openRuns(maxInFlight);
-        return full ? Pause.MEMORY_LIMIT : Pause.NONE;
-    }
-
-    private static long sum(List<OwnedPartition> partitions, ToLongFunction<OwnedPartition> figure) {
-        return partitions.stream().mapToLong(figure).sum();
     }
 }

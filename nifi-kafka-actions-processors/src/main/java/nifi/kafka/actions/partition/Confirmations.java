@@ -30,6 +30,7 @@ public final class Confirmations {
     private final Clock clock;
     private boolean hasEpoch;
     private long committedAt;
+    private long movedAt;
 
     /** Counts changes to the ledger. A commit confirms the revision at which it was proposed. */
     private long revision = 1;
@@ -46,6 +47,7 @@ public final class Confirmations {
         this.hasEpoch = hasEpoch;
         this.clock = clock;
         committedAt = clock.millis();
+        movedAt = committedAt;
     }
 
     /** Whether the broker has the epoch, without which receipts would mean nothing after a restart. */
@@ -76,6 +78,11 @@ public final class Confirmations {
     /** Since the broker last confirmed a commit, or else since the partition came here. */
     public Duration sinceCommit() {
         return Duration.ofMillis(clock.millis() - committedAt);
+    }
+
+    /** Since a confirmed commit last moved the position, or else since the partition came here. */
+    public Duration sinceMove() {
+        return Duration.ofMillis(clock.millis() - movedAt);
     }
 
     /** Why commits are not confirmed, as far as is known. */
@@ -112,6 +119,9 @@ public final class Confirmations {
         // Changes that record nothing are confirmed without a commit.
         if (needsCommit() || checkpoint.isNewsAfter(recorded.checkpoint())) {
             committedAt = clock.millis();
+        }
+        if (checkpoint.position() != recorded.checkpoint().position()) {
+            movedAt = clock.millis();
         }
         recorded.confirm(checkpoint);
         confirmedRevision = proposedAt;

@@ -1,14 +1,13 @@
 package nifi.kafka.actions.partition;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.Event;
@@ -22,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One partition's open deliveries, and every change of their state. They never overlap. */
 public final class Deliveries {
+    /** How many a snapshot describes one by one. */
+    private static final int DESCRIBED = 10;
+
     private final NavigableMap<Long, Delivery> open = new TreeMap<>();
     private final NavigableMap<Long, Delivery> ready = new TreeMap<>();
     private final Subscription subscription;
@@ -205,8 +207,7 @@ public final class Deliveries {
 
     /** How many wait to come again. */
     public long waiting() {
-        return ready.size()
-                + stream().filter(it -> it.state == Delivery.State.WAITING).count();
+        return stream().filter(Delivery::isWaiting).count();
     }
 
     /** How often one was scheduled to come again. */
@@ -216,19 +217,23 @@ public final class Deliveries {
 
     public PartitionStatus.Open summary() {
         return new PartitionStatus.Open(
-                size(),
-                stream()
-                        .min(Comparator.comparingLong(delivery -> delivery.firstSentAt))
-                        .map(it -> new PartitionStatus.Oldest(
-                                it.range.first(),
-                                Duration.ofMillis(clock.millis() - it.firstSentAt),
-                                it.attempts,
-                                Optional.ofNullable(it.receipt),
-                                Optional.ofNullable(it.end))));
+                size(), stream().mapToLong(it -> it.count).sum(), describe(stream(), it -> it.firstSentAt));
+    }
+
+    /** The few that are due first, of those that wait to come again. */
+    public List<PartitionStatus.OpenDelivery> nextRetries() {
+        return describe(stream().filter(Delivery::isWaiting), it -> it.dueAt);
     }
 
     public long keptBytes() {
         return keptBytes;
+    }
+
+    private List<PartitionStatus.OpenDelivery> describe(Stream<Delivery> some, ToLongFunction<Delivery> order) {
+        return some.sorted(Comparator.comparingLong(order))
+                .limit(DESCRIBED)
+                .map(it -> it.describe(clock.millis()))
+                .toList();
     }
 
     private boolean mayHalve(Delivery delivery) {

@@ -1,10 +1,13 @@
 package nifi.kafka.actions.partition;
 
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.PartitionStatus;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
@@ -161,6 +164,21 @@ public final class Delivery {
 
     public boolean isDueAt(long time) {
         return state == State.WAITING && dueAt <= time;
+    }
+
+    /** Whether it waits to come again, or for its turn to. */
+    boolean isWaiting() {
+        return state == State.WAITING || (state == State.READY && attempts > 0);
+    }
+
+    PartitionStatus.OpenDelivery describe(long now) {
+        return new PartitionStatus.OpenDelivery(
+                range,
+                Duration.ofMillis(now - firstSentAt),
+                attempts,
+                Optional.ofNullable(receipt),
+                Optional.ofNullable(end),
+                isWaiting() ? Optional.of(Duration.ofMillis(Math.max(0, dueAt - now))) : Optional.empty());
     }
 
     /** Whether a FlowFile that could finish it may be in the flow. */

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import nifi.kafka.actions.api.Bulletins;
 import nifi.kafka.actions.api.DeliveryBatch;
 import nifi.kafka.actions.api.DeliveryPayload;
@@ -24,6 +25,9 @@ import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.Receipts;
 import nifi.kafka.actions.replay.Decision;
 import nifi.kafka.actions.session.ConsumerRun;
+import nifi.kafka.actions.session.KafkaSession;
+import nifi.kafka.actions.status.StatusBoard;
+import nifi.kafka.actions.status.StatusReader;
 import nifi.kafka.actions.tracking.LineageTracker;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
@@ -33,6 +37,7 @@ import org.apache.nifi.annotation.documentation.MultiProcessorUseCase;
 import org.apache.nifi.annotation.documentation.ProcessorConfiguration;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnRemoved;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnShutdown;
 import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
@@ -55,7 +60,7 @@ import org.jspecify.annotations.Nullable;
 @CapabilityDescription(
         "Reads events from Kafka, and commits their offsets when the work is done instead of when they are"
                 + " received. Every path after it must end in CommitOffsets, RetryEvents or DeadLetterEvents. Whatever does not"
-                + " get there comes again, so the sink should be idempotent.")
+                + " get there comes again, so the sink should be idempotent. Its menu item Advanced opens a status page.")
 @InputRequirement(InputRequirement.Requirement.INPUT_FORBIDDEN)
 @SeeAlso({CommitOffsets.class, RetryEvents.class, DeadLetterEvents.class, ManageOffsets.class})
 @WritesAttributes({
@@ -210,8 +215,13 @@ public class ConsumeEvents extends SessionProcessor {
         Bulletins bulletins = new Bulletins(
                 text -> getLogger().warn("{}", text), text -> getLogger().error("{}", text));
         BooleanSupplier mayJoin = () -> !primaryOnly || !node.isConfiguredForClustering() || node.isPrimary();
+        KafkaSession kafka = kafka(context);
+        ConsumerRun source = kafka.open(getIdentifier(), ConsumeProperties.read(context), bulletins, mayJoin);
+        Supplier<String> host =
+                () -> node.isConfiguredForClustering() ? node.getCurrentNode().orElse("") : "";
+        StatusBoard.put(getIdentifier(), new StatusReader(getIdentifier(), source, kafka, host));
         run = new Run(
-                kafka(context).open(getIdentifier(), ConsumeProperties.read(context), bulletins, mayJoin),
+                source,
                 OutputProperties.format(context, getLogger()),
                 OutputProperties.attributes(context),
                 OutputProperties.writesEnvelopes(context) ? OPTIONAL_PARSE_FAILURE : PARSE_FAILURE,
@@ -225,6 +235,11 @@ public class ConsumeEvents extends SessionProcessor {
         if (current != null) {
             current.source().stop();
         }
+    }
+
+    @OnRemoved
+    public void remove() {
+        StatusBoard.remove(getIdentifier());
     }
 
     @OnShutdown

@@ -40,7 +40,9 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.migration.PropertyConfiguration;
@@ -123,6 +125,18 @@ public class DeadLetterEvents extends SessionProcessor {
                 .filter(OLD_DEFAULT_REASON::equals)
                 .isPresent()) {
             config.removeProperty(REASON.getName());
+        }
+    }
+
+    /** Lets the status page find the letters of earlier runs. */
+    @OnScheduled
+    public void start(ProcessContext context) {
+        PropertyValue topic = context.getProperty(DEAD_LETTER_TOPIC);
+        if (topic.isSet() && !topic.isExpressionLanguagePresent()) {
+            kafka(context)
+                    .letters()
+                    .deadLetters()
+                    .noteTopic(Inputs.topic(DEAD_LETTER_TOPIC.getName(), topic.getValue()));
         }
     }
 

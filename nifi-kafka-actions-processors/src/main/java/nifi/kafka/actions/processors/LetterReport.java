@@ -9,8 +9,6 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +18,7 @@ import java.util.stream.Stream;
 import nifi.kafka.actions.api.DeadLetterOrigin;
 import nifi.kafka.actions.api.Topics;
 import nifi.kafka.actions.deadletter.Letter;
+import nifi.kafka.actions.deadletter.LetterTotals;
 import nifi.kafka.actions.processors.output.EventText;
 import nifi.kafka.actions.session.LetterDesk;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
@@ -30,15 +29,10 @@ import org.jspecify.annotations.Nullable;
 final class LetterReport {
     static final String PREFIX = "kafka.dead.letters.";
 
-    /** A database's messages can differ for each letter. */
-    private static final int MAX_REASONS = 1_000;
-
-    private static final String OTHER_REASONS = "(other reasons)";
     private static final ObjectMapper JSON = new ObjectMapper().disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET);
 
     private final LetterDesk.Subject subject;
-    private final Map<Letter.State, Long> byState = new EnumMap<>(Letter.State.class);
-    private final Map<String, Map<Letter.State, Long>> byReason = new HashMap<>();
+    private final LetterTotals totals = new LetterTotals();
     private final List<String> notes = new ArrayList<>();
     private long changed;
 
@@ -73,7 +67,7 @@ final class LetterReport {
             putBytes(json, "payload", letter.event().value());
         }
         try {
-            out.write(((byState.isEmpty() ? "\n    " : ",\n    ") + json).getBytes(StandardCharsets.UTF_8));
+            out.write(((totals.byState().isEmpty() ? "\n    " : ",\n    ") + json).getBytes(StandardCharsets.UTF_8));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -87,12 +81,7 @@ final class LetterReport {
     }
 
     void count(Letter letter, boolean hasChanged) {
-        String reason = letter.origin().reason();
-        byReason.computeIfAbsent(
-                        byReason.size() < MAX_REASONS || byReason.containsKey(reason) ? reason : OTHER_REASONS,
-                        it -> new EnumMap<>(Letter.State.class))
-                .merge(letter.state(), 1L, Long::sum);
-        byState.merge(letter.state(), 1L, Long::sum);
+        totals.add(letter);
         changed += hasChanged ? 1 : 0;
     }
 
@@ -101,7 +90,7 @@ final class LetterReport {
     }
 
     long outstanding() {
-        return byState.getOrDefault(Letter.State.OUTSTANDING, 0L);
+        return totals.byState().getOrDefault(Letter.State.OUTSTANDING, 0L);
     }
 
     long changed() {
@@ -116,14 +105,11 @@ final class LetterReport {
             json.writeStringField("topic", subject.topic());
             json.writeStringField("replayTopic", Topics.replayTopic(subject.group(), subject.topic()));
             json.writeNumberField("changed", changed);
-            json.writePOJOField("totals", putCounts(JSON.createObjectNode(), byState));
+            json.writePOJOField("totals", putCounts(JSON.createObjectNode(), totals.byState()));
             json.writePOJOField(
                     "reasons",
-                    byReason.entrySet().stream()
-                            .sorted(Comparator.comparingLong(
-                                            (Map.Entry<String, Map<Letter.State, Long>> it) -> -total(it.getValue()))
-                                    .thenComparing(Map.Entry::getKey))
-                            .map(it -> putCounts(JSON.createObjectNode().put("reason", it.getKey()), it.getValue()))
+                    totals.reasons().stream()
+                            .map(it -> putCounts(JSON.createObjectNode().put("reason", it.text()), it.byState()))
                             .toList());
             json.writePOJOField("notes", notes);
             if (letters != null) {
@@ -138,7 +124,7 @@ final class LetterReport {
 
     Map<String, String> attributes() {
         Map<String, String> attributes = new HashMap<>();
-        putCounts(JSON.createObjectNode(), byState)
+        putCounts(JSON.createObjectNode(), totals.byState())
                 .put("changed", changed)
                 .properties()
                 .forEach(count ->
@@ -148,13 +134,9 @@ final class LetterReport {
     }
 
     private static ObjectNode putCounts(ObjectNode json, Map<Letter.State, Long> counts) {
-        json.put("selected", total(counts));
+        json.put("selected", LetterTotals.total(counts));
         Stream.of(Letter.State.values()).forEach(state -> json.put(word(state), counts.getOrDefault(state, 0L)));
         return json;
-    }
-
-    private static long total(Map<Letter.State, Long> counts) {
-        return counts.values().stream().mapToLong(Long::longValue).sum();
     }
 
     private static void putBytes(ObjectNode json, String field, byte @Nullable [] bytes) {

@@ -84,7 +84,7 @@ final class OffsetReport {
         status.open()
                 .flatMap(PartitionStatus.Open::oldest)
                 .ifPresent(oldest -> entry.putObject("oldestOpen")
-                        .put("offset", oldest.offset())
+                        .put("offset", oldest.offsets().first())
                         .put("ageMillis", oldest.age().toMillis())
                         .put("attempt", oldest.attempt())
                         .put("lastSeenAt", oldest.lastSeenAt().orElse(null)));

@@ -12,9 +12,11 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import nifi.kafka.actions.tracking.FlowQueue;
 import org.apache.nifi.controller.status.ConnectionStatus;
 import org.apache.nifi.controller.status.PortStatus;
 import org.apache.nifi.controller.status.ProcessGroupStatus;
+import org.apache.nifi.controller.status.RunStatus;
 import org.jspecify.annotations.Nullable;
 
 /** One look at NiFi's status: the names of the components, their wiring, and what their counts show. */
@@ -46,6 +48,7 @@ final class Canvas {
     private final Map<String, String> names = new HashMap<>();
     private final Map<String, List<ConnectionStatus>> outgoing = new HashMap<>();
     private final Map<String, List<ConnectionStatus>> incoming = new HashMap<>();
+    private final Set<String> stopped = new HashSet<>();
     private final List<Group> groups = new ArrayList<>();
     private final Map<String, Port> forks = new HashMap<>();
     private final Map<List<String>, Way> ways = new HashMap<>();
@@ -87,10 +90,17 @@ final class Canvas {
     }
 
     /** A queue counts a FlowFile until the session that took it is committed, so those in a merge's bin count too. */
-    boolean isDrainedAfter(String component) {
+    List<FlowQueue> queuesAfter(String component) {
         return Stream.concat(Stream.of(component), downstream(component, any -> true).stream())
+                .distinct()
                 .flatMap(id -> outgoing.getOrDefault(id, List.of()).stream())
-                .allMatch(connection -> connection.getQueuedCount() == 0);
+                .filter(connection -> connection.getQueuedCount() > 0)
+                .map(it -> new FlowQueue(
+                        it.getSourceName(),
+                        it.getDestinationName(),
+                        stopped.contains(it.getDestinationId()),
+                        it.getQueuedCount()))
+                .toList();
     }
 
     private Way findWay(String from, String to) {
@@ -130,7 +140,7 @@ final class Canvas {
         names.put(group.getId(), "the group " + group.getName());
         group.getProcessorStatus().forEach(it -> {
             components.add(it.getId());
-            names.put(it.getId(), it.getName() + " (" + it.getId() + ")");
+            note(it.getId(), it.getName() + " (" + it.getId() + ")", it.getRunStatus());
             if ("CommitOffsets".equals(it.getType())) {
                 commits.add(it.getId());
             }
@@ -138,7 +148,7 @@ final class Canvas {
         Stream.concat(group.getInputPortStatus().stream(), group.getOutputPortStatus().stream())
                 .forEach(it -> {
                     components.add(it.getId());
-                    names.put(it.getId(), "port " + it.getName() + " of the group " + group.getName());
+                    note(it.getId(), "port " + it.getName() + " of the group " + group.getName(), it.getRunStatus());
                 });
         for (ConnectionStatus it : group.getConnectionStatus()) {
             names.put(it.getId(), "the connection from " + it.getSourceName() + " to " + it.getDestinationName());
@@ -157,6 +167,13 @@ final class Canvas {
         ports.stream().filter(Port::fansOut).forEach(port -> forks.put(port.id(), port));
         groups.add(new Group(group.getId(), components, ports, isAny(group.getStatelessActiveThreadCount())));
         return components;
+    }
+
+    private void note(String component, String name, RunStatus status) {
+        names.put(component, name);
+        if (status != RunStatus.Running) {
+            stopped.add(component);
+        }
     }
 
     /** Takes the higher count of the two sides, because a connection that was drawn again counts from 0. */

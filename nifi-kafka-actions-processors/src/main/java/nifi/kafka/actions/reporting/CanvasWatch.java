@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.tracking.BlindSpot;
+import nifi.kafka.actions.tracking.FlowQueue;
 import nifi.kafka.actions.tracking.Step;
 import org.apache.nifi.controller.status.ProcessGroupStatus;
 import org.apache.nifi.reporting.EventAccess;
@@ -55,8 +56,8 @@ final class CanvasWatch {
         return showing(component).nameOf(component);
     }
 
-    synchronized boolean isDrainedAfter(String component) {
-        return showing(component).isDrainedAfter(component);
+    synchronized List<FlowQueue> queuesAfter(String component) {
+        return showing(component).queuesAfter(component);
     }
 
     synchronized boolean runsStateless(String component) {

@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.Optional;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.tracking.BlindSpot;
+import nifi.kafka.actions.tracking.FlowQueue;
 import nifi.kafka.actions.tracking.Provenance;
 import nifi.kafka.actions.tracking.Step;
 import org.apache.nifi.logging.ComponentLog;
@@ -91,8 +92,8 @@ final class NiFiProvenance implements Provenance {
     }
 
     @Override
-    public boolean isDrainedAfter(String component) {
-        return canvas.isDrainedAfter(component);
+    public List<FlowQueue> queuesAfter(String component) {
+        return canvas.queuesAfter(component);
     }
 
     @Override

@@ -1,9 +1,11 @@
 package nifi.kafka.actions.session;
 
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.DeliveryBatch;
 import nifi.kafka.actions.api.GroupPartition;
@@ -30,6 +32,7 @@ public final class ConsumerRun {
     private final Function<@Nullable Member, Member> newMember;
     private @Nullable Member member;
     private boolean stopped;
+    private volatile long askedAt = Clock.SYSTEM.millis();
 
     ConsumerRun(
             Subscription subscription,
@@ -46,6 +49,7 @@ public final class ConsumerRun {
 
     /** The next events, or nothing after the wait. The first call waits out the joining, or Run Once would emit nothing. */
     public @Nullable DeliveryBatch take(Duration wait) {
+        askedAt = Clock.SYSTEM.millis();
         try {
             return asked.getAndSet(true) ? takeOnce(wait) : takeFirst(wait);
         } catch (InterruptedException terminated) {
@@ -92,7 +96,25 @@ public final class ConsumerRun {
         }
     }
 
-    synchronized boolean isStopped() {
+    public Subscription subscription() {
+        return subscription;
+    }
+
+    /** Since the processor last asked for events. */
+    public Duration sinceAsked() {
+        return Duration.ofMillis(Clock.SYSTEM.millis() - askedAt);
+    }
+
+    /** The member that is in the group now, or is joining it. Its successors wait for it to leave. */
+    public Optional<Member> activeMember() {
+        return Optional.ofNullable(member())
+                .map(Member::withPredecessors)
+                .orElseGet(Stream::empty)
+                .filter(it -> !it.isClosed())
+                .reduce((later, earlier) -> earlier);
+    }
+
+    public synchronized boolean isStopped() {
         return stopped;
     }
 

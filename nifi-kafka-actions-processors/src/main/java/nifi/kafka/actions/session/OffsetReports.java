@@ -1,10 +1,11 @@
 package nifi.kafka.actions.session;
 
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -54,13 +55,34 @@ public record OffsetReports(KafkaBrokers brokers, ConsumerRuns runs, FlowView fl
         return !runs.members(group).isEmpty();
     }
 
-    private List<PartitionStatus> statuses(String group, String topic, OptionalInt partition) {
-        Topic described = brokers.describe(topic);
-        List<TopicPartition> partitions = described.partitions(partition);
+    /** What Kafka alone knows of the partitions, which are of those topics. In their order. */
+    public Map<TopicPartition, PartitionStatus> positions(
+            String group, Map<String, Topic> topics, List<TopicPartition> partitions) {
         // Asked before the positions, so that events which are finished and then removed meanwhile count as no loss.
         Map<TopicPartition, Long> earliest = brokers.earliest(partitions);
         Map<TopicPartition, Commit> committed = brokers.committed(group);
-        if (committed.isEmpty() && brokers.members(group).isEmpty()) {
+        Map<TopicPartition, Long> latest = brokers.latest(partitions);
+        Map<TopicPartition, PartitionStatus> statuses = new LinkedHashMap<>();
+        for (TopicPartition id : partitions) {
+            Commit commit = committed.get(id);
+            OptionalLong position = commit == null ? OptionalLong.empty() : OptionalLong.of(commit.offset());
+            long start = earliest.getOrDefault(id, 0L);
+            long removed = removed(Objects.requireNonNull(topics.get(id.topic())), commit, start);
+            statuses.put(
+                    id,
+                    new PartitionStatus(
+                            id.partition(), position, start, latest.getOrDefault(id, 0L), removed, Optional.empty()));
+        }
+        return statuses;
+    }
+
+    private List<PartitionStatus> statuses(String group, String topic, OptionalInt partition) {
+        Topic described = brokers.describe(topic);
+        Collection<PartitionStatus> statuses = positions(
+                        group, Map.of(topic, described), described.partitions(partition))
+                .values();
+        if (statuses.stream().allMatch(it -> it.position().isEmpty())
+                && groupStatus(brokers, group, topic) == GroupStatus.UNKNOWN) {
             throw OffsetResets.unknownGroup(group);
         }
         Map<Integer, PartitionStatus.Open> open = new HashMap<>();
@@ -69,22 +91,12 @@ public record OffsetReports(KafkaBrokers brokers, ConsumerRuns runs, FlowView fl
                 .filter(it -> it.getKey().topic().equals(topic))
                 .forEach(it -> open.put(it.getKey().partition(), it.getValue().open()));
         Map<Receipt, String> lastSeen = flow.lastSeen(open.values().stream()
-                .flatMap(it -> it.oldest().flatMap(PartitionStatus.Oldest::receipt).stream())
+                .flatMap(it -> it.oldest().flatMap(PartitionStatus.OpenDelivery::receipt).stream())
                 .toList());
-        open.replaceAll((number, it) ->
-                new PartitionStatus.Open(it.deliveries(), it.oldest().map(oldest -> oldest.seenAt(lastSeen))));
-        Map<TopicPartition, Long> latest = brokers.latest(partitions);
-        List<PartitionStatus> statuses = new ArrayList<>();
-        for (TopicPartition id : partitions) {
-            Commit commit = committed.get(id);
-            OptionalLong position = commit == null ? OptionalLong.empty() : OptionalLong.of(commit.offset());
-            long start = earliest.getOrDefault(id, 0L);
-            long end = latest.getOrDefault(id, 0L);
-            var known = Optional.ofNullable(open.get(id.partition()));
-            statuses.add(new PartitionStatus(
-                    id.partition(), position, start, end, removed(described, commit, start), known));
-        }
-        return statuses;
+        return statuses.stream()
+                .map(status -> status.withOpen(
+                        Optional.ofNullable(open.get(status.partition())).map(it -> it.seenAt(lastSeen))))
+                .toList();
     }
 
     private static long removed(Topic topic, @Nullable Commit commit, long earliest) {

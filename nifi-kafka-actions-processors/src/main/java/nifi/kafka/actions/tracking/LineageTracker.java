@@ -267,6 +267,12 @@ public final class LineageTracker {
         return source == null || component.isEmpty() ? "" : source.nameOf(component);
     }
 
+    /** See {@link Provenance#queuesAfter}. With no task, none are known. */
+    public List<FlowQueue> queuesAfter(String component) {
+        Provenance source = sources.peek();
+        return source == null ? List.of() : source.queuesAfter(component);
+    }
+
     /** Where reading has to begin after a restart, to find all that is in the flow now. */
     public synchronized Start nextStart() {
         long read = reader == null ? 0 : reader().next();
@@ -324,7 +330,8 @@ public final class LineageTracker {
             tidyAt = clock.millis() + TIDY_MILLIS;
             findings.expire();
             own.expire();
-            forget(consumers.missedAgain(lineage.open(), source::isDrainedAfter));
+            forget(consumers.missedAgain(
+                    lineage.open(), consumer -> source.queuesAfter(consumer).isEmpty()));
         }
     }
 }

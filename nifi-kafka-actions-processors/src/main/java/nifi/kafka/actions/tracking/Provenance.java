@@ -24,8 +24,8 @@ public interface Provenance {
     /** Those that have come to light since the last call, with all events below that id read. One that lasts comes again. */
     List<BlindSpot> blindSpots(long nextId);
 
-    /** Whether no FlowFile is queued or being worked on anywhere after the component. So it is for one that was removed. */
-    boolean isDrainedAfter(String component);
+    /** The queues between the component and the commits whose FlowFiles wait or are being worked on. One that was removed has none. */
+    List<FlowQueue> queuesAfter(String component);
 
     /** Whether the processor is in a Stateless group. Ask on its own thread: such a group shows only while it runs. */
     boolean runsStateless(String processor);

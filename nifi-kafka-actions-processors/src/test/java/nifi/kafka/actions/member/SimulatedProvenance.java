@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.UUID;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.tracking.BlindSpot;
+import nifi.kafka.actions.tracking.FlowQueue;
 import nifi.kafka.actions.tracking.Provenance;
 import nifi.kafka.actions.tracking.Step;
 
@@ -111,8 +112,8 @@ final class SimulatedProvenance implements Provenance {
     }
 
     @Override
-    public boolean isDrainedAfter(String component) {
-        return false;
+    public List<FlowQueue> queuesAfter(String component) {
+        return List.of(new FlowQueue(component, "the flow", false, 1));
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.metrics.MemberSnapshot;
 import nifi.kafka.actions.metrics.Pause;
 import nifi.kafka.actions.outage.RetryPolicy;
@@ -26,7 +27,10 @@ class SnapshotTest {
 
         MemberSnapshot.Partition waiting = snapshot();
         assertEquals(List.of(4L, 1L, 1L, 0L), figures(waiting));
-        assertEquals(4, waiting.open().oldest().orElseThrow().offset());
+        assertEquals(Range.of(4), waiting.open().oldest().orElseThrow().offsets());
+        assertEquals(List.of(1L, 5L), List.of(waiting.open().events(), waiting.doneAhead()));
+        assertEquals(waiting.open().longestOpen(), waiting.nextRetries());
+        assertTrue(waiting.nextRetries().getFirst().retryIn().orElseThrow().isPositive());
         assertEquals(Pause.NONE, waiting.pause());
 
         flow.drain(Duration.ofMinutes(5));

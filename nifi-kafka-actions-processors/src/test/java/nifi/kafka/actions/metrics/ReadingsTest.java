@@ -101,8 +101,12 @@ class ReadingsTest implements SnapshotSource, Clock {
     }
 
     private MemberSnapshot snapshotAt(long position) {
-        var open = new PartitionStatus.Open(0, Optional.empty());
+        var open = new PartitionStatus.Open(0, 0, List.of());
         return new MemberSnapshot(
-                now, Map.of(PLACE, new MemberSnapshot.Partition(position, Duration.ZERO, open, 0, 0, 0, Pause.NONE)));
+                now,
+                Map.of(
+                        PLACE,
+                        new MemberSnapshot.Partition(
+                                position, Duration.ZERO, Duration.ZERO, 0, open, 0, List.of(), 0, 0, Pause.NONE)));
     }
 }

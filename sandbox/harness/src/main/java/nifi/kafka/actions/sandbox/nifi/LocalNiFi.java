@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.SSLContext;
 import nifi.kafka.actions.sandbox.flow.FlowDefinition;
 import nifi.kafka.actions.sandbox.flow.Types;
 import nifi.kafka.actions.sandbox.host.ChildJvm;
@@ -22,10 +23,22 @@ import nifi.kafka.actions.sandbox.rest.NiFiApi;
 import nifi.kafka.actions.sandbox.rest.NiFiException;
 import org.jspecify.annotations.Nullable;
 
-/** A real NiFi with the built NAR in {@code extensions/}, as a child process on free loopback ports. */
+/** A real NiFi with the built NAR, as a child process on free loopback ports. */
 public final class LocalNiFi implements AutoCloseable {
     private static final Duration START_PATIENCE = Duration.ofMinutes(4);
     private static final int THREAD_POOL_SIZE = 40;
+
+    private static final String NAR = "nifi-kafka-actions-nar.nar";
+
+    /** How the product gets into NiFi. */
+    public enum Installation {
+        /** It is in {@code extensions/} when NiFi starts. */
+        EXTENSIONS,
+        /** It is in a library directory when NiFi starts. */
+        LIB,
+        /** {@link Builder#start} drops it into {@code extensions/} once NiFi runs. */
+        DROPPED_IN
+    }
 
     private static @Nullable LocalNiFi shared;
 
@@ -38,8 +51,17 @@ public final class LocalNiFi implements AutoCloseable {
     private @Nullable ChildJvm process;
 
     private LocalNiFi(Builder builder) {
-        home = new NiFiHome(port, builder.properties, builder.confFiles);
-        api = new NiFiApi("http://" + Loopback.HOST + ":" + port);
+        String scheme = builder.admin == null ? "http" : "https";
+        Map<String, String> properties = new HashMap<>(builder.properties);
+        if (builder.installation == Installation.LIB) {
+            properties.put("nifi.nar.library.directory.product", "./lib");
+        }
+        home = new NiFiHome(port, scheme, properties, builder.confFiles);
+        if (builder.installation != Installation.DROPPED_IN) {
+            home.install(NAR, builder.installation == Installation.LIB ? "lib" : "extensions");
+        }
+        String origin = scheme + "://" + Loopback.HOST + ":" + port;
+        api = builder.admin == null ? new NiFiApi(origin) : new NiFiApi(origin, builder.admin);
         withLineageTask = builder.withLineageTask;
         if (builder.quickStart) {
             jvmOptions.addAll(ChildJvm.QUICK_START);
@@ -59,7 +81,10 @@ public final class LocalNiFi implements AutoCloseable {
     /** Returns this JVM's common NiFi. Whoever wants to end or configure a NiFi builds their own. */
     public static synchronized LocalNiFi shared() {
         if (shared == null) {
-            shared = builder().withExporter().start();
+            shared = builder()
+                    .withExporter()
+                    .installation(Installation.DROPPED_IN)
+                    .start();
             Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
         }
         return shared;
@@ -112,8 +137,8 @@ public final class LocalNiFi implements AutoCloseable {
                 .pollInterval(Duration.ofMillis(200))
                 .dontCatchUncaughtExceptions()
                 .ignoreException(NiFiException.class)
-                .until(() ->
-                        !started.isAlive() || api.get("/process-groups/root").has("id"));
+                .until(() -> !started.isAlive()
+                        || api.get("/flow/process-groups/root").has("processGroupFlow"));
         if (!started.isAlive()) {
             throw new IllegalStateException("NiFi ended while starting. See the logs in " + home.directory());
         }
@@ -212,6 +237,14 @@ public final class LocalNiFi implements AutoCloseable {
         }
     }
 
+    private void dropInProduct() {
+        home.install(NAR, "extensions");
+        NiFiApi.await("NiFi to load the NAR")
+                .until(() -> !api.get("/flow/reporting-task-types?type=" + Types.LINEAGE_TASK)
+                        .path("reportingTaskTypes")
+                        .isEmpty());
+    }
+
     private void enlargeThreadPool() {
         api.put(
                 "/controller/config",
@@ -235,6 +268,8 @@ public final class LocalNiFi implements AutoCloseable {
         private boolean quickStart = true;
         private boolean withLineageTask = true;
         private boolean withExporter;
+        private Installation installation = Installation.EXTENSIONS;
+        private @Nullable SSLContext admin;
 
         private Builder() {}
 
@@ -279,6 +314,17 @@ public final class LocalNiFi implements AutoCloseable {
             return this;
         }
 
+        public Builder installation(Installation how) {
+            installation = how;
+            return this;
+        }
+
+        /** Serves HTTPS, and is driven with that client certificate. The stores and the authoriser are properties. */
+        public Builder https(SSLContext administrator) {
+            admin = administrator;
+            return this;
+        }
+
         /** Assembles the home and leaves NiFi stopped, with an empty flow and no lineage task. */
         public LocalNiFi build() {
             return new LocalNiFi(this);
@@ -288,6 +334,9 @@ public final class LocalNiFi implements AutoCloseable {
         public LocalNiFi start() {
             LocalNiFi nifi = build();
             nifi.start();
+            if (installation == Installation.DROPPED_IN) {
+                nifi.dropInProduct();
+            }
             nifi.prepare();
             return nifi;
         }

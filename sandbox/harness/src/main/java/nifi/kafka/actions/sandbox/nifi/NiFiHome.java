@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,20 +36,16 @@ final class NiFiHome {
     private final Path directory;
     private final Path libraries = libraries();
 
-    NiFiHome(int port, Map<String, String> overrides, Map<String, String> confFiles) {
+    /** Assembles all but the product's NAR. */
+    NiFiHome(int port, String scheme, Map<String, String> overrides, Map<String, String> confFiles) {
         directory = Project.target().resolve("homes/nifi-" + port);
-
-        List<String> nars = new ArrayList<>(List.of("nifi-kafka-actions-nar.nar", "sandbox-components.nar"));
-        if (INSTALLATION.isEmpty()) {
-            nars.add("sandbox-stock-nar.nar");
-        }
         Directories.delete(directory);
+        install("sandbox-components.nar", "extensions");
+        if (INSTALLATION.isEmpty()) {
+            install("sandbox-stock-nar.nar", "extensions");
+        }
         try {
-            Path extensions = Files.createDirectories(directory.resolve("extensions"));
-            for (String nar : nars) {
-                Files.copy(Project.target().resolve("nifi/built").resolve(nar), extensions.resolve(nar));
-            }
-            writeConf(port, overrides, confFiles);
+            writeConf(port, scheme, overrides, confFiles);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -64,6 +60,21 @@ final class NiFiHome {
                     "No NiFi libraries in " + libraries + ". Build with ./run, or mend -Dnifi.home");
         }
         return libraries;
+    }
+
+    /** Copies one of the built NARs into a folder of this home. A running NiFi never sees half of it. */
+    void install(String nar, String folder) {
+        try {
+            Path target = Files.createDirectories(directory.resolve(folder)).resolve(nar);
+            Files.move(
+                    Files.copy(
+                            Project.target().resolve("nifi/built").resolve(nar),
+                            directory.resolve(nar),
+                            StandardCopyOption.COPY_ATTRIBUTES),
+                    target);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     Path directory() {
@@ -99,11 +110,12 @@ final class NiFiHome {
     /** Deletes all that is large. Logs and configuration stay until the next clean build. */
     void tidy() {
         deleteRepositories();
-        List.of("work", "extensions", "database_repository")
+        List.of("work", "lib", "extensions", "database_repository")
                 .forEach(name -> Directories.delete(directory.resolve(name)));
     }
 
-    private void writeConf(int port, Map<String, String> overrides, Map<String, String> confFiles) throws IOException {
+    private void writeConf(int port, String scheme, Map<String, String> overrides, Map<String, String> confFiles)
+            throws IOException {
         Path conf = Files.createDirectories(directory.resolve("conf"));
         for (String name : List.of("logback.xml", "state-management.xml")) {
             try (InputStream template = template(name)) {
@@ -118,8 +130,8 @@ final class NiFiHome {
         try (InputStream template = template("nifi.properties")) {
             properties.load(template);
         }
-        properties.setProperty("nifi.web.http.host", Loopback.HOST);
-        properties.setProperty("nifi.web.http.port", Integer.toString(port));
+        properties.setProperty("nifi.web." + scheme + ".host", Loopback.HOST);
+        properties.setProperty("nifi.web." + scheme + ".port", Integer.toString(port));
         properties.setProperty("nifi.nar.library.directory", libraries.toString());
         properties.setProperty("nifi.sensitive.props.key", SENSITIVE_PROPERTIES_KEY);
         properties.putAll(overrides);

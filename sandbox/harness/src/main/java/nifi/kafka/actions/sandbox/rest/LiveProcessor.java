@@ -54,6 +54,13 @@ public final class LiveProcessor extends LiveComponent {
         api.delete(path + "/threads");
     }
 
+    /** Returns the address of the page behind the menu item Advanced. */
+    public String pageUrl() {
+        return NiFiApi.await("the page of " + name())
+                        .until(() -> component().at("/config/customUiUrl").asText(), url -> !url.isEmpty())
+                + "/?id=" + id;
+    }
+
     /** Returns "In" as the canvas shows it: the FlowFiles taken from connections in the last five minutes. */
     public long flowFilesIn() {
         return api.get(path).at("/status/aggregateSnapshot/flowFilesIn").asLong();

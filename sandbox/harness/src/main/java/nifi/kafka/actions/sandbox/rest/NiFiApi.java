@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import javax.net.ssl.SSLContext;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
@@ -24,15 +25,27 @@ public final class NiFiApi {
     public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("sandbox.patience", 60));
 
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final HttpClient HTTP = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .build();
+    private static final HttpClient PLAIN = client().build();
 
     private final String origin;
+    private final HttpClient http;
 
     public NiFiApi(String origin) {
+        this(origin, PLAIN);
+    }
+
+    /** Logs in with the context's client certificate. */
+    public NiFiApi(String origin, SSLContext user) {
+        this(origin, client().sslContext(user).build());
+    }
+
+    private NiFiApi(String origin, HttpClient http) {
         this.origin = origin;
+        this.http = http;
+    }
+
+    public static HttpClient.Builder client() {
+        return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY);
     }
 
     public JsonNode get(String path) {
@@ -97,7 +110,7 @@ public final class NiFiApi {
                 .POST(BodyPublishers.ofString(form.toString()))));
     }
 
-    String origin() {
+    public String origin() {
         return origin;
     }
 
@@ -127,10 +140,10 @@ public final class NiFiApi {
         return HttpRequest.newBuilder(URI.create(origin + "/nifi-api" + path)).timeout(PATIENCE);
     }
 
-    private static byte[] send(HttpRequest.Builder builder) {
+    private byte[] send(HttpRequest.Builder builder) {
         HttpRequest request = builder.build();
         try {
-            HttpResponse<byte[]> response = HTTP.send(request, BodyHandlers.ofByteArray());
+            HttpResponse<byte[]> response = http.send(request, BodyHandlers.ofByteArray());
             if (response.statusCode() / 100 != 2) {
                 throw new NiFiException(request + " answered " + response.statusCode() + ": "
                         + new String(response.body(), StandardCharsets.UTF_8));

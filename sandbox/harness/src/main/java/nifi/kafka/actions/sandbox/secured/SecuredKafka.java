@@ -63,15 +63,15 @@ public final class SecuredKafka implements AutoCloseable {
     private final LocalKafka kafka;
 
     public SecuredKafka() throws IOException, KrbException {
-        for (Process keytool : List.of(
-                certify(Holder.BROKER, "dns:localhost,ip:" + Loopback.HOST),
-                certify(Holder.STRANGER, "dns:stranger.test"),
-                certify(Holder.NIFI, "dns:nifi.test"))) {
-            if (keytool.onExit().join().exitValue() != 0) {
-                throw new IOException(
-                        "keytool failed: " + keytool.inputReader().lines().toList());
-            }
-        }
+        SelfSigned.create(
+                Map.of(
+                        Path.of(store(Holder.BROKER)),
+                        "dns:localhost,ip:" + Loopback.HOST,
+                        Path.of(store(Holder.STRANGER)),
+                        "dns:stranger.test",
+                        Path.of(store(Holder.NIFI)),
+                        "dns:nifi.test"),
+                STORE_PASSWORD);
         LocalKafka.Builder builder = LocalKafka.builder().settings(tls()).settings(sasl());
         for (Port port : Port.values()) {
             builder.listener(port.name(), port.protocol);
@@ -183,24 +183,5 @@ public final class SecuredKafka implements AutoCloseable {
         logins.forEach((mechanism, jaas) ->
                 settings.put("listener.name.sasl." + mechanism.toLowerCase(Locale.ROOT) + ".sasl.jaas.config", jaas));
         return settings;
-    }
-
-    private Process certify(Holder holder, String names) throws IOException {
-        return new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "keytool")
-                                .toString(),
-                        "-genkeypair",
-                        "-keyalg",
-                        "EC",
-                        "-dname",
-                        "CN=" + holder.name().toLowerCase(Locale.ROOT),
-                        "-ext",
-                        "san=" + names,
-                        "-keystore",
-                        store(holder),
-                        "-storepass",
-                        STORE_PASSWORD)
-                .redirectErrorStream(true)
-                .start();
     }
 }

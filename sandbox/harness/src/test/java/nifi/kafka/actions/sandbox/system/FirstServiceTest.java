@@ -3,17 +3,23 @@ package nifi.kafka.actions.sandbox.system;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import nifi.kafka.actions.sandbox.flow.Flow;
 import nifi.kafka.actions.sandbox.flow.Types;
 import nifi.kafka.actions.sandbox.rest.LiveComponent.VerificationStep;
 import nifi.kafka.actions.sandbox.rest.LiveGroup;
+import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /** The first use of the NAR in a JVM. It runs before the other tests, which saves starting a NiFi for it. */
 @Order(1)
+@TestMethodOrder(MethodOrderer.MethodName.class)
 class FirstServiceTest extends SystemTest {
     @Test
     void theFirstServiceCanBeCreatedWithADynamicPropertyInOneRequest() {
@@ -40,5 +46,20 @@ class FirstServiceTest extends SystemTest {
                         .distinct()
                         .toList());
         live.service("Kafka").enable();
+    }
+
+    @Test
+    void theStatusPageIsServedWithNoRestartAfterTheNarWasDroppedIn() {
+        Flow flow = new Flow("Page");
+        flow.processor("Consume", Types.CONSUME_EVENTS);
+        URI status = URI.create(upload(flow).processor("Consume").pageUrl().replace("?", "status?"));
+
+        await().ignoreException(IOException.class)
+                .until(
+                        () -> new ObjectMapper()
+                                .readTree(status.toURL().openStream())
+                                .at("/status/headline/state")
+                                .asText(),
+                        "STOPPED"::equals);
     }
 }

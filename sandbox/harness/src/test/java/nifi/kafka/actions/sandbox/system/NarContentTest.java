@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -85,6 +87,19 @@ class NarContentTest {
                     read("META-INF/docs/additional-details/" + type + "/additionalDetails.md")
                             .isBlank(),
                     type);
+        }
+    }
+
+    @Test
+    void thePageBundlesNoLibraryAndClaimsOnlyThisVersionsProcessor() throws IOException {
+        String war = "META-INF/bundled-dependencies/nifi-kafka-actions-page-" + Types.PRODUCT_VERSION + ".war";
+        try (FileSystem nar = FileSystems.newFileSystem(NAR);
+                FileSystem page = FileSystems.newFileSystem(nar.getPath(war))) {
+            assertFalse(Files.exists(page.getPath("WEB-INF/lib")));
+            assertEquals(
+                    Types.CONSUME_EVENTS + ":nifi.kafka.actions:nifi-kafka-actions-nar:" + Types.PRODUCT_VERSION,
+                    Files.readAllLines(page.getPath("META-INF/nifi-processor-configuration"))
+                            .getLast());
         }
     }
 

@@ -1,0 +1,129 @@
+package nifi.kafka.actions.status;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import nifi.kafka.actions.metrics.MemberSnapshot;
+import nifi.kafka.actions.metrics.Pause;
+import nifi.kafka.actions.status.Headline.State;
+import nifi.kafka.actions.tracking.FlowQueue;
+import nifi.kafka.actions.tracking.FlowView;
+
+/**
+ * Says what holds a ConsumeEvents up, if anything does. Where several things do, it names the one to mend first.
+ *
+ * @param isJoining whether it is on its way into the group
+ * @param sinceTriggered since NiFi last ran the processor
+ * @param kafkaProblem why Kafka does not answer
+ * @param partitions the worst first
+ * @param blocker the oldest open delivery of the first of them
+ * @param queues those of stopped components first
+ */
+record Diagnosis(
+        boolean isStopped,
+        boolean isTaskMissed,
+        boolean isJoining,
+        Duration sinceTriggered,
+        Optional<String> kafkaProblem,
+        Collection<MemberSnapshot.Partition> owned,
+        List<PartitionRow> partitions,
+        Optional<DeliveryRow> blocker,
+        List<FlowQueue> queues) {
+    private static final Duration LATELY = Duration.ofSeconds(5);
+    private static final String NOTHING = "Nothing to do.";
+
+    Headline headline() {
+        if (isStopped) {
+            return new Headline(
+                    State.STOPPED,
+                    "ConsumeEvents is stopped"
+                            + (isAnyOpen() ? ", and what it left in the flow can still be committed." : "."),
+                    "Start it to read on.");
+        }
+        if (isTaskMissed) {
+            return new Headline(
+                    State.NEEDS_TASK,
+                    "CommitOffsets commits nothing without the lineage task. Nothing is lost.",
+                    FlowView.ADD_THE_TASK);
+        }
+        if (kafkaProblem.isPresent()) {
+            return new Headline(
+                    State.NO_KAFKA, "Kafka does not say where the group stands. Nothing is lost.", kafkaProblem.get());
+        }
+        if (isJoining || has(Pause.STARTING) || has(Pause.HANDING_OVER)) {
+            return new Headline(
+                    State.JOINING,
+                    "The consumer is joining its group, or partitions are changing hands.",
+                    "Wait. After a crash, Kafka keeps the old member for 45 seconds by default.");
+        }
+        if (partitions.isEmpty()) {
+            return new Headline(State.IDLE, "None of the topics exists.", "Create one, or correct Topics.");
+        }
+        if (owned.isEmpty()) {
+            return new Headline(
+                    State.IDLE,
+                    "This processor owns no partition on this node.",
+                    "Open this page on the node that does. If none does, check Run Schedule, Execution and back pressure.");
+        }
+        return ofDeliveries();
+    }
+
+    private Headline ofDeliveries() {
+        if (has(Pause.OUTAGE)) {
+            return new Headline(
+                    State.OUTAGE,
+                    "Most of the latest events have failed, so new ones wait in Kafka and only probes go out.",
+                    "Look after the sink. The flow then goes on by itself, and no event is parked meanwhile.");
+        }
+        if (has(Pause.IN_FLIGHT_LIMIT) || has(Pause.MEMORY_LIMIT)) {
+            String limit = has(Pause.IN_FLIGHT_LIMIT)
+                    ? "as many FlowFiles are unfinished as Max In-Flight FlowFiles allows."
+                    : "the unfinished ones take all the memory that they may.";
+            return new Headline(State.AT_LIMIT, "New events wait in Kafka, because " + limit, whereToLook());
+        }
+        PartitionRow worst = partitions.getFirst();
+        if (worst.standstillSeconds() > 0 && blocker.isPresent()) {
+            DeliveryRow open = blocker.get();
+            return new Headline(
+                    State.WAITING,
+                    "The position in partition " + worst.partition() + " of " + worst.topic() + " waits for offset "
+                            + open.offsets() + ".",
+                    open.retryInSeconds() == null
+                            ? whereToLook()
+                            : "It has failed, and comes again by itself. ManageOffsets' Park gives up on it.");
+        }
+        boolean hasMoved = owned.stream().anyMatch(it -> it.sinceMove().compareTo(LATELY) < 0);
+        boolean hasLag =
+                partitions.stream().anyMatch(it -> it.owned() != null && Objects.requireNonNullElse(it.lag(), 0L) > 0);
+        if (hasLag && !hasMoved && !isAnyOpen() && sinceTriggered.compareTo(LATELY) >= 0) {
+            return new Headline(
+                    State.WAITING,
+                    "Events wait in Kafka, because NiFi does not run ConsumeEvents.",
+                    "Check its Run Schedule, and the back pressure of its connections.");
+        }
+        return hasLag || hasMoved || isAnyOpen()
+                ? new Headline(State.FLOWING, "Events are read, finished and committed.", NOTHING)
+                : new Headline(State.IDLE, "Every event of the partitions that are owned here is committed.", NOTHING);
+    }
+
+    private String whereToLook() {
+        if (queues.isEmpty()) {
+            return "Look at the oldest open deliveries. Every path must end in CommitOffsets, RetryEvents or DeadLetterEvents.";
+        }
+        FlowQueue first = queues.getFirst();
+        return first.isStopped()
+                ? "FlowFiles wait in front of " + first.to() + ", which is not running. Start it."
+                : "Most FlowFiles wait in front of " + first.to()
+                        + ". Look at that, and at the oldest open deliveries.";
+    }
+
+    private boolean has(Pause pause) {
+        return owned.stream().anyMatch(it -> it.pause() == pause);
+    }
+
+    private boolean isAnyOpen() {
+        return owned.stream().anyMatch(it -> it.open().deliveries() > 0);
+    }
+}

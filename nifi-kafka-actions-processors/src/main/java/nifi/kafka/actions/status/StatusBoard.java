@@ -1,0 +1,25 @@
+package nifi.kafka.actions.status;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Where the page finds the last run of each ConsumeEvents. NiFi gives a page no component, but the two share this class. */
+public final class StatusBoard {
+    private static final Map<String, StatusReader> BY_PROCESSOR = new ConcurrentHashMap<>();
+
+    private StatusBoard() {}
+
+    public static void put(String processorId, StatusReader reader) {
+        BY_PROCESSOR.put(processorId, reader);
+    }
+
+    public static void remove(String processorId) {
+        BY_PROCESSOR.remove(processorId);
+    }
+
+    /** Only for a viewer who may read that processor. It waits half a second at most for Kafka and the member. */
+    public static ConsumerStatus of(String processorId) {
+        StatusReader reader = BY_PROCESSOR.get(processorId);
+        return reader == null ? ConsumerStatus.NEVER_RUN : reader.read();
+    }
+}

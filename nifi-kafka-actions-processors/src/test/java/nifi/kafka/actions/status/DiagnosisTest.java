@@ -1,0 +1,138 @@
+package nifi.kafka.actions.status;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import nifi.kafka.actions.api.GroupPartition;
+import nifi.kafka.actions.api.PartitionStatus;
+import nifi.kafka.actions.ledger.Range;
+import nifi.kafka.actions.metrics.MemberSnapshot;
+import nifi.kafka.actions.metrics.Pause;
+import nifi.kafka.actions.status.Headline.State;
+import nifi.kafka.actions.tracking.FlowQueue;
+import org.junit.jupiter.api.Test;
+
+/** Which state the page names, and which partition it shows first. */
+class DiagnosisTest {
+    private static final Duration NOW = Duration.ZERO;
+    private static final Duration LONG = Duration.ofMinutes(1);
+
+    private boolean isStopped;
+    private boolean isTaskMissed;
+    private Optional<String> kafkaProblem = Optional.empty();
+    private Duration sinceTriggered = NOW;
+    private List<FlowQueue> queues = List.of();
+
+    @Test
+    void aLongQueueThatMovesIsFlowingAndOneThatStandsIsWaiting() {
+        assertEquals(
+                State.FLOWING, diagnose(partition(Pause.NONE, NOW, LONG), 500).state());
+        assertEquals(
+                State.FLOWING, diagnose(partition(Pause.NONE, LONG, NOW), 500).state());
+
+        queues = List.of(new FlowQueue("Consume", "Archive", true, 3));
+        assertEquals(
+                new Headline(
+                        State.WAITING,
+                        "The position in partition 0 of topic waits for offset 100.",
+                        "FlowFiles wait in front of Archive, which is not running. Start it."),
+                diagnose(partition(Pause.NONE, LONG, LONG), 500));
+    }
+
+    @Test
+    void lagWithNothingOpenIsAFaultOnlyIfNiFiDoesNotRunTheProcessor() {
+        MemberSnapshot.Partition quiet = partition(Pause.NONE, LONG);
+        assertEquals(State.FLOWING, diagnose(quiet, 101).state());
+
+        sinceTriggered = LONG;
+        assertEquals(State.IDLE, diagnose(quiet, 100).state());
+        assertEquals(State.WAITING, diagnose(quiet, 101).state());
+    }
+
+    @Test
+    void whatMustBeMendedFirstIsNamed() {
+        Map.of(
+                        Pause.STARTING,
+                        State.JOINING,
+                        Pause.OUTAGE,
+                        State.OUTAGE,
+                        Pause.IN_FLIGHT_LIMIT,
+                        State.AT_LIMIT,
+                        Pause.MEMORY_LIMIT,
+                        State.AT_LIMIT)
+                .forEach((pause, state) -> assertEquals(
+                        state, diagnose(partition(pause, LONG, LONG), 500).state()));
+        MemberSnapshot.Partition paused = partition(Pause.OUTAGE, LONG, LONG);
+        kafkaProblem = Optional.of("Check the brokers.");
+        assertEquals(State.NO_KAFKA, diagnose(paused, 500).state());
+        isTaskMissed = true;
+        assertEquals(State.NEEDS_TASK, diagnose(paused, 500).state());
+        isStopped = true;
+        assertEquals(State.STOPPED, diagnose(paused, 500).state());
+    }
+
+    @Test
+    void aStandingPartitionComesBeforeAnyLagAndItsPartsAddUp() {
+        PartitionRow standing = row(partition(Pause.NONE, LONG, LONG), 120);
+        PartitionRow behind = PartitionRow.elsewhere("topic", log(9_000));
+        PartitionRow moving = row(partition(Pause.NONE, NOW, LONG), 500);
+
+        assertEquals(
+                List.of(standing, behind, moving),
+                Stream.of(moving, behind, standing)
+                        .sorted(PartitionRow.WORST_FIRST)
+                        .toList());
+        assertEquals(
+                new PartitionRow("topic", 0, 100L, 60L, 20L, new PartitionRow.Owned(4, 1, 15L, 60, "none")), standing);
+        assertEquals(
+                5, row(partition(Pause.NONE, NOW, NOW), 102).lag(), "The snapshot is newer than the end of the log");
+    }
+
+    private Headline diagnose(MemberSnapshot.Partition own, long end) {
+        Optional<DeliveryRow> blocker =
+                own.open().oldest().map(it -> DeliveryRow.of(new GroupPartition("group", "topic", 0), it));
+        return new Diagnosis(
+                        isStopped,
+                        isTaskMissed,
+                        false,
+                        sinceTriggered,
+                        kafkaProblem,
+                        List.of(own),
+                        List.of(row(own, end)),
+                        blocker,
+                        queues)
+                .headline();
+    }
+
+    private static PartitionRow row(MemberSnapshot.Partition own, long end) {
+        return PartitionRow.owned(new GroupPartition("group", "topic", 0), own, Optional.of(log(end)));
+    }
+
+    private static PartitionStatus log(long end) {
+        return new PartitionStatus(0, OptionalLong.of(100), 40, end, 0, Optional.empty());
+    }
+
+    /** At position 100, with an open delivery of each age, and four events done behind each. */
+    private static MemberSnapshot.Partition partition(Pause pause, Duration sinceMove, Duration... ages) {
+        List<PartitionStatus.OpenDelivery> open = Stream.of(ages)
+                .map(age -> new PartitionStatus.OpenDelivery(
+                        Range.of(100), age, 1, Optional.empty(), Optional.empty(), Optional.empty()))
+                .toList();
+        return new MemberSnapshot.Partition(
+                100,
+                sinceMove,
+                sinceMove,
+                4L * open.size(),
+                new PartitionStatus.Open(open.size(), open.size(), open),
+                0,
+                List.of(),
+                0,
+                0,
+                pause);
+    }
+}
