@@ -26,12 +26,18 @@ record Diagnosis(
         boolean isTaskMissed,
         boolean isJoining,
         Duration sinceTriggered,
+        int maxInFlight,
         Optional<String> kafkaProblem,
         Collection<MemberSnapshot.Partition> owned,
         List<PartitionRow> partitions,
         Optional<DeliveryRow> blocker,
         List<FlowQueue> queues) {
     private static final Duration LATELY = Duration.ofSeconds(5);
+    /** While other partitions move, one that stands for less may only be at the end of a long queue. */
+    private static final long STANDSTILL_AMONG_MOVING_SECONDS = 60;
+    /** A full flow is a little below its limit after each commit. */
+    private static final double NEARLY = 0.9;
+
     private static final String NOTHING = "Nothing to do.";
 
     Headline headline() {
@@ -77,14 +83,17 @@ record Diagnosis(
                     "Most of the latest events have failed, so new ones wait in Kafka and only probes go out.",
                     "Look after the sink. The flow then goes on by itself, and no event is parked meanwhile.");
         }
-        if (has(Pause.IN_FLIGHT_LIMIT) || has(Pause.MEMORY_LIMIT)) {
-            String limit = has(Pause.IN_FLIGHT_LIMIT)
+        boolean isFull = owned.stream().mapToLong(it -> it.open().deliveries()).sum() >= NEARLY * maxInFlight;
+        if (isFull || has(Pause.MEMORY_LIMIT)) {
+            String limit = isFull
                     ? "as many FlowFiles are unfinished as Max In-Flight FlowFiles allows."
                     : "the unfinished ones take all the memory that they may.";
             return new Headline(State.AT_LIMIT, "New events wait in Kafka, because " + limit, whereToLook());
         }
         PartitionRow worst = partitions.getFirst();
-        if (worst.standstillSeconds() > 0 && blocker.isPresent()) {
+        boolean hasMoved = owned.stream().anyMatch(it -> it.sinceMove().compareTo(LATELY) < 0);
+        boolean mayBeQueued = hasMoved && queues.stream().noneMatch(FlowQueue::isStopped);
+        if (worst.standstillSeconds() > (mayBeQueued ? STANDSTILL_AMONG_MOVING_SECONDS : 0) && blocker.isPresent()) {
             DeliveryRow open = blocker.get();
             return new Headline(
                     State.WAITING,
@@ -94,7 +103,7 @@ record Diagnosis(
                             ? whereToLook()
                             : "It has failed, and comes again by itself. ManageOffsets' Park gives up on it.");
         }
-        boolean hasMoved = owned.stream().anyMatch(it -> it.sinceMove().compareTo(LATELY) < 0);
+
         boolean hasLag =
                 partitions.stream().anyMatch(it -> it.owned() != null && Objects.requireNonNullElse(it.lag(), 0L) > 0);
         if (hasLag && !hasMoved && !isAnyOpen() && sinceTriggered.compareTo(LATELY) >= 0) {

@@ -136,6 +136,7 @@ public final class StatusReader {
                 reports.flow().isTaskMissed(),
                 isJoining,
                 run.sinceAsked(),
+                run.subscription().maxInFlight(),
                 logs.failure().map(KafkaErrors::explain),
                 owned.values(),
                 partitions,

@@ -3,6 +3,7 @@ package nifi.kafka.actions.status;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ class DiagnosisTest {
     private Optional<String> kafkaProblem = Optional.empty();
     private Duration sinceTriggered = NOW;
     private List<FlowQueue> queues = List.of();
+    private List<MemberSnapshot.Partition> others = List.of();
 
     @Test
     void aLongQueueThatMovesIsFlowingAndOneThatStandsIsWaiting() {
@@ -45,6 +47,20 @@ class DiagnosisTest {
     }
 
     @Test
+    void aPartitionThatWaitsForItsTurnInAMovingFlowIsNoFault() {
+        MemberSnapshot.Partition queued = partition(Pause.NONE, LONG.dividedBy(2), LONG);
+        others = List.of(partition(Pause.NONE, NOW));
+        assertEquals(State.FLOWING, diagnose(queued, 500).state());
+        assertEquals(
+                State.WAITING,
+                diagnose(partition(Pause.NONE, LONG.plus(LONG), LONG.plus(LONG)), 500)
+                        .state());
+
+        others = Collections.nCopies(8, partition(Pause.NONE, NOW, NOW));
+        assertEquals(State.AT_LIMIT, diagnose(queued, 500).state());
+    }
+
+    @Test
     void lagWithNothingOpenIsAFaultOnlyIfNiFiDoesNotRunTheProcessor() {
         MemberSnapshot.Partition quiet = partition(Pause.NONE, LONG);
         assertEquals(State.FLOWING, diagnose(quiet, 101).state());
@@ -56,15 +72,7 @@ class DiagnosisTest {
 
     @Test
     void whatMustBeMendedFirstIsNamed() {
-        Map.of(
-                        Pause.STARTING,
-                        State.JOINING,
-                        Pause.OUTAGE,
-                        State.OUTAGE,
-                        Pause.IN_FLIGHT_LIMIT,
-                        State.AT_LIMIT,
-                        Pause.MEMORY_LIMIT,
-                        State.AT_LIMIT)
+        Map.of(Pause.STARTING, State.JOINING, Pause.OUTAGE, State.OUTAGE, Pause.MEMORY_LIMIT, State.AT_LIMIT)
                 .forEach((pause, state) -> assertEquals(
                         state, diagnose(partition(pause, LONG, LONG), 500).state()));
         MemberSnapshot.Partition paused = partition(Pause.OUTAGE, LONG, LONG);
@@ -101,8 +109,9 @@ class DiagnosisTest {
                         isTaskMissed,
                         false,
                         sinceTriggered,
+                        10,
                         kafkaProblem,
-                        List.of(own),
+                        Stream.concat(Stream.of(own), others.stream()).toList(),
                         List.of(row(own, end)),
                         blocker,
                         queues)

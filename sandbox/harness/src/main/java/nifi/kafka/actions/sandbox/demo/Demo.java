@@ -73,6 +73,9 @@ public final class Demo {
                         "Sink Delay",
                         "2 sec")));
         System.out.printf("The canvas: %s%n", flow.canvasUrl());
+        System.out.printf(
+                "Its status page, under Advanced in the menu of ConsumeEvents: %s%n",
+                flow.processor("Consume").pageUrl());
     }
 
     public static void main(String[] args) throws IOException {

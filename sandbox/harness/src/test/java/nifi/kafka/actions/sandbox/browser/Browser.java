@@ -11,8 +11,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import nifi.kafka.actions.sandbox.host.Loopback;
+import nifi.kafka.actions.sandbox.rest.LiveProcessor;
 import nifi.kafka.actions.sandbox.rest.NiFiApi;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -68,10 +70,15 @@ public final class Browser implements AutoCloseable {
     }
 
     /** Chooses Advanced in the menu of a processor on the canvas, and moves into the frame that opens. */
-    public void openAdvanced(String canvasUrl, String processorId) {
-        open(canvasUrl + "/Processor/" + processorId);
+    public void openAdvanced(String canvasUrl, LiveProcessor processor) {
+        // The item is missing until NiFi has started the page.
+        processor.pageUrl();
+        open(canvasUrl + "/Processor/" + processor.id());
         NiFiApi.await("the menu").ignoreExceptions().until(() -> {
-            actions().contextClick(find("#id-" + processorId)).perform();
+            actions()
+                    .sendKeys(Keys.ESCAPE)
+                    .contextClick(find("#id-" + processor.id() + " .processor-icon"))
+                    .perform();
             return text("body").contains("Advanced");
         });
         driver.findElement(By.xpath("//button[contains(., 'Advanced')]")).click();

@@ -6,6 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -99,6 +102,32 @@ class ClusterCheck {
 
         trials.forEach(trial -> await().until(() -> trial.storedBy(cluster.node(1)) > 0));
         trials.forEach(this::assertEachStoredOnce);
+    }
+
+    @Test
+    void theStatusPageOfEachNodeSaysWhichItIsAndGivesThePositionsOfTheOther() {
+        Trial trial = slowFlow("classic", Processor::primaryNodeOnly);
+        probe.produceNumbered(trial.topic(), FEW_EVENTS);
+        await().until(() -> probe.lag(trial.group(), trial.topic()) == 0);
+
+        for (LocalNiFi node : List.of(cluster.node(0), cluster.node(1))) {
+            String url = trial.live()
+                    .through(node.api())
+                    .processor("Consume")
+                    .pageUrl()
+                    .replaceFirst("^http://[^/]*", node.api().origin())
+                    .replace("?", "status?");
+            JsonNode page = await().until(
+                            () -> new ObjectMapper()
+                                    .readTree(URI.create(url).toURL().openStream()),
+                            it -> it.at("/status/totals/committed").asLong() == FEW_EVENTS);
+            assertEquals(
+                    node.api().origin(), "http://" + page.at("/status/node").asText() + ":" + page.path("port"));
+            assertEquals(
+                    node == cluster.primary(),
+                    page.at("/status/partitions/0/owned").isObject());
+            assertEquals(0, page.at("/status/partitions/0/lag").asLong(-1));
+        }
     }
 
     @Test

@@ -51,7 +51,7 @@ class SecuredPageTest {
             try (Browser browser = new Browser();
                     ContextPathProxy operator = new ContextPathProxy(origin, secured.login(User.OPERATOR));
                     ContextPathProxy colleague = new ContextPathProxy(origin, secured.login(User.COLLEAGUE))) {
-                browser.openAdvanced(operator.url(live.canvasUrl()), consume.id());
+                browser.openAdvanced(operator.url(live.canvasUrl()), consume);
                 browser.awaitText("#partitions", posting.topic + " 0 12 0 0 0 0");
                 assertTrue(browser.evaluate("location.pathname").startsWith(ContextPathProxy.PATH + "/"));
 

@@ -39,7 +39,7 @@ class StatusPageTest extends SystemTest {
         }
         LiveGroup live = upload(flow);
         try (Browser browser = new Browser()) {
-            browser.openAdvanced(live.canvasUrl(), live.processor("Consume").id());
+            browser.openAdvanced(live.canvasUrl(), live.processor("Consume"));
             browser.awaitText("#headline", "Stopped", "has not run");
 
             live.start();
