@@ -41,7 +41,7 @@ function show({ processor, port, status }) {
     status.node && `This page speaks for the node ${status.node}:${port}.`,
   ].filter(Boolean).join(' ');
   showHeadline(status.headline);
-  byId('figures').hidden = !status.group;
+  byId('figures').hidden = status.partitions.length === 0;
   partitions = status.partitions;
   plot(status.totals);
   showPartitions(partitions, showsAll);

@@ -21,7 +21,7 @@ export function showPartitions(partitions, showsAll) {
 }
 
 export function showFlow({ queues, oldest, waitingRetries, nextRetries }) {
-  fill('queues', queues.length ? '' : 'The lineage task sees none.', queues.map((queue) => [
+  fill('queues', queues.length ? '' : 'Nowhere, or the lineage task is not running.', queues.map((queue) => [
     queue.isStopped ? `${queue.to} (not running)` : queue.to,
     queue.from,
     number(queue.flowFiles),
