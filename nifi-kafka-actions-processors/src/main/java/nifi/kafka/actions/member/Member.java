@@ -88,6 +88,11 @@ public final class Member implements PartitionCall.Server, SnapshotSource {
         return !ending && loop.isStarting();
     }
 
+    /** Whether nothing is open, and nothing has happened for some seconds. */
+    public boolean isDormant() {
+        return !ending && loop.isDormant();
+    }
+
     public boolean isClosed() {
         return closed;
     }

@@ -40,7 +40,11 @@ final class SessionLoop implements ConsumerRebalanceListener {
     private static final long BUSY_POLL_MILLIS = 1;
 
     private static final long IDLE_POLL_MILLIS = 50;
+    /** With nothing open, no FlowFile waits for an answer. It is less than a viewer waits for a snapshot. */
+    private static final long DORMANT_POLL_MILLIS = 400;
+
     private static final long BUSY_FOR_MILLIS = 100;
+    private static final long DORMANT_AFTER_MILLIS = 5_000;
     private static final long HANDOVER_PASS_MILLIS = 10;
     /** For what was acknowledged after the commit that {@link MemberLifecycle} waited for. */
     private static final long CLOSING_COMMIT_MILLIS = 500;
@@ -74,6 +78,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
     private final HistoryWriter historyWriter;
     private Set<String> subscribed = Set.of();
     private volatile boolean starting = true;
+    private volatile boolean dormant;
     private boolean joined;
     private long busyUntil;
     private long pollAt;
@@ -119,6 +124,11 @@ final class SessionLoop implements ConsumerRebalanceListener {
         }
         committer.tick(partitions);
         historyWriter.tick();
+        dormant = lifecycle.isRunning()
+                && !starting
+                && clock.millis() >= busyUntil + DORMANT_AFTER_MILLIS
+                && assignment.isReady()
+                && partitions.stream().allMatch(OwnedPartition::isAtRest);
         poll(fetchControl.regulate(partitions, assignment::isOutOfRange));
         return true;
     }
@@ -174,6 +184,11 @@ final class SessionLoop implements ConsumerRebalanceListener {
         return starting;
     }
 
+    /** From any thread: whether nothing is open, and nothing has happened for some seconds. */
+    boolean isDormant() {
+        return dormant;
+    }
+
     List<OwnedPartition> partitions() {
         return assignment.owned();
     }
@@ -181,6 +196,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> ids) {
         joined = true;
+        busyUntil = clock.millis();
         assignment.add(ids);
         assigned.set(ids, true);
         lifecycle.groupRebalanced(timing.handoverWait());
@@ -280,7 +296,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
             mailbox.await(IDLE_POLL_MILLIS);
             return;
         }
-        long wait = clock.millis() < busyUntil ? BUSY_POLL_MILLIS : IDLE_POLL_MILLIS;
+        long wait = clock.millis() < busyUntil ? BUSY_POLL_MILLIS : dormant ? DORMANT_POLL_MILLIS : IDLE_POLL_MILLIS;
         boolean awaitsKafka = !subscribed.isEmpty()
                 && (fetching || committer.isWaiting() || assigned.current().isEmpty());
         try {

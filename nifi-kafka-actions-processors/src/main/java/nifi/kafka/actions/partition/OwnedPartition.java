@@ -168,6 +168,11 @@ public final class OwnedPartition {
         return inFlowUntil() > 0;
     }
 
+    /** Whether all that was read is done and committed. */
+    public boolean isAtRest() {
+        return ledger.openRuns() == 0 && !confirmations.isBehind();
+    }
+
     /** Whether anything may go out at all. */
     public boolean isOpenForDelivery() {
         return state == State.DELIVERING && confirmations.hasEpoch();

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import nifi.kafka.actions.api.Bulletins;
@@ -169,6 +170,9 @@ public class ConsumeEvents extends SessionProcessor {
     /** A source that returns at once makes NiFi spin, and one that yields sleeps for a second. */
     private static final Duration WAIT = Duration.ofMillis(100);
 
+    /** Waiting takes one of NiFi's threads, of which it has ten by default. So only this many wait on topics that are quiet. */
+    private static final Semaphore DORMANT_WAITERS = new Semaphore(4);
+
     private record Run(
             ConsumerRun source,
             Format format,
@@ -258,7 +262,7 @@ public class ConsumeEvents extends SessionProcessor {
     @Override
     public void onTrigger(ProcessContext context, ProcessSession session) {
         Run current = Objects.requireNonNull(run);
-        DeliveryBatch batch = current.source().take(WAIT);
+        DeliveryBatch batch = take(context, current.source());
         if (batch == null) {
             return;
         }
@@ -303,6 +307,22 @@ public class ConsumeEvents extends SessionProcessor {
             if (!handedToNiFi) {
                 rolledBack.run();
             }
+        }
+    }
+
+    private static @Nullable DeliveryBatch take(ProcessContext context, ConsumerRun source) {
+        source.triggered();
+        if (!source.isDormant()) {
+            return source.take(WAIT);
+        }
+        if (!DORMANT_WAITERS.tryAcquire()) {
+            context.yield();
+            return null;
+        }
+        try {
+            return source.take(WAIT);
+        } finally {
+            DORMANT_WAITERS.release();
         }
     }
 

@@ -90,9 +90,9 @@ final class ConsumeProperties {
                     "Commit Strategy", Strategy.class, "When an event counts as done.")
             .build();
 
-    static final PropertyDescriptor MAX_EVENTS = Descriptors.required(
-                    "Max Events", "The most events that one run emits. A run also ends at 16 MB.")
-            .defaultValue("1000")
+    static final PropertyDescriptor MAX_EVENTS = Descriptors.optional(
+                    "Max Events",
+                    "The most events that one run emits. If unset, 1,000 with FlowFile per Event, and 10,000 with the other formats. A run also ends at 16 MB.")
             .addValidator(Inputs.validator(Inputs::positive))
             .build();
 
@@ -159,10 +159,18 @@ final class ConsumeProperties {
                         Choice.read(context, COMMIT_STRATEGY, Strategy.class).name()),
                 ordering(context),
                 OutputProperties.isBatched(context),
-                Inputs.positive(context, MAX_EVENTS),
+                maxEvents(context),
                 Inputs.positive(context, MAX_IN_FLIGHT),
                 context.getProperty(REDELIVERY_TIMEOUT).asDuration(),
                 context.getProperty(DLQ_TRACKING).asBoolean());
+    }
+
+    /** NiFi's cost is paid for each run and each FlowFile, so batches are large. */
+    private static int maxEvents(PropertyContext context) {
+        if (context.getProperty(MAX_EVENTS).isSet()) {
+            return Inputs.positive(context, MAX_EVENTS);
+        }
+        return OutputProperties.isBatched(context) ? 10_000 : 1_000;
     }
 
     private static String group(PropertyContext context) {

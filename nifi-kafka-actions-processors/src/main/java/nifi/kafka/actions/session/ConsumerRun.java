@@ -32,7 +32,7 @@ public final class ConsumerRun {
     private final Function<@Nullable Member, Member> newMember;
     private @Nullable Member member;
     private boolean stopped;
-    private volatile long askedAt = Clock.SYSTEM.millis();
+    private volatile long triggeredAt = Clock.SYSTEM.millis();
 
     ConsumerRun(
             Subscription subscription,
@@ -49,7 +49,6 @@ public final class ConsumerRun {
 
     /** The next events, or nothing after the wait. The first call waits out the joining, or Run Once would emit nothing. */
     public @Nullable DeliveryBatch take(Duration wait) {
-        askedAt = Clock.SYSTEM.millis();
         try {
             return asked.getAndSet(true) ? takeOnce(wait) : takeFirst(wait);
         } catch (InterruptedException terminated) {
@@ -100,9 +99,20 @@ public final class ConsumerRun {
         return subscription;
     }
 
-    /** Since the processor last asked for events. */
-    public Duration sinceAsked() {
-        return Duration.ofMillis(Clock.SYSTEM.millis() - askedAt);
+    /** NiFi runs the processor. */
+    public void triggered() {
+        triggeredAt = Clock.SYSTEM.millis();
+    }
+
+    /** Whether nothing is open, and the topics have been quiet for some seconds. */
+    public boolean isDormant() {
+        Member current = member();
+        return current != null && current.isDormant();
+    }
+
+    /** Since NiFi last ran the processor. */
+    public Duration sinceTriggered() {
+        return Duration.ofMillis(Clock.SYSTEM.millis() - triggeredAt);
     }
 
     /** The member that is in the group now, or is joining it. Its successors wait for it to leave. */

@@ -135,7 +135,7 @@ public final class StatusReader {
                 run.isStopped(),
                 reports.flow().isTaskMissed(),
                 isJoining,
-                run.sinceAsked(),
+                run.sinceTriggered(),
                 run.subscription().maxInFlight(),
                 logs.failure().map(KafkaErrors::explain),
                 owned.values(),

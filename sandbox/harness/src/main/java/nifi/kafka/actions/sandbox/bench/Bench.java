@@ -20,7 +20,7 @@ public final class Bench {
             new Benchmark("per-event", "a FlowFile per event, against GenerateFlowFile", PerEvent::run),
             new Benchmark("slow-sink", "one partition, against no commit step and two libraries", SlowSink::run),
             new Benchmark("latency", "from produce to confirmed commit, at 100 events/s", Latency::run),
-            new Benchmark("idle", "processor time and commits while no event comes", Idle::run),
+            new Benchmark("idle", "processor time and commits of 50 consumers with no events", Idle::run),
             new Benchmark("growth-backlog", "ten times the backlog", Growth::backlog),
             new Benchmark("growth-in-flight", "ten times the FlowFiles in flight", Growth::inFlight),
             new Benchmark("growth-stuck", "one event stuck behind millions that are done", Growth::stuck),
@@ -92,7 +92,7 @@ public final class Bench {
             With no name, all run. The names growth and lineage stand for all that begin with them.
             %s
               --profile             record NiFi with JFR, and keep the measured parts of this product's flows
-              --rounds N            measured rounds of each contender (3)
+              --rounds N            measured rounds of each contender (7)
               --scale X             multiply sizes and times by X, such as 0.1 to try things out (1)
               --consume NAME=VALUE  set a property of ConsumeEvents, such as 'Max Events=10000'
               --session NAME=VALUE  set a property of the Kafka Session, or a Kafka client setting

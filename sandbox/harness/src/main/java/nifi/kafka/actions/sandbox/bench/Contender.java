@@ -20,6 +20,7 @@ record Contender(String name, String settings, ToDoubleFunction<Round> trial) {
     /** A flow in NiFi, built anew for each round's consumer group. */
     static Contender ofFlow(Rig rig, String name, Function<String, Flow> forGroup, FlowTrial trial) {
         return new Contender(name, Flows.describe(forGroup.apply("any")), round -> {
+            rig.awaitRest();
             LiveGroup flow = rig.nifi().upload(forGroup.apply(round.group()).definition());
             try {
                 return trial.run(flow, round);

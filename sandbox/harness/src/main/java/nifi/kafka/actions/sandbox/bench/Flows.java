@@ -33,10 +33,7 @@ final class Flows {
         session = flow.service("Kafka", Types.KAFKA_SESSION)
                 .set("Bootstrap Servers", rig.bootstrapServers())
                 .set("Handover Wait", "0 sec");
-        consume = flow.processor("Consume", Types.CONSUME_EVENTS)
-                .set("Kafka Session", session)
-                .set("Topics", topic)
-                .set("Consumer Group ID", group);
+        consume = consumer(topic, group);
         settings.forEach(consume::set);
         rig.options().consume().forEach(consume::set);
         rig.options().session().forEach(session::set);
@@ -58,6 +55,14 @@ final class Flows {
 
     static Processor noOp(Flow flow, String name) {
         return flow.processor(name, Types.UPDATE_ATTRIBUTE).runDurationMillis(STEP_RUN_MILLIS);
+    }
+
+    /** Adds a ConsumeEvents on its defaults. */
+    Processor consumer(String topic, String group) {
+        return flow.processor("Consume", Types.CONSUME_EVENTS)
+                .set("Kafka Session", session)
+                .set("Topics", topic)
+                .set("Consumer Group ID", group);
     }
 
     /** Returns the connection into the step. */

@@ -33,7 +33,6 @@ final class Growth {
         Growth growth = new Growth(rig);
         int events = rig.options().scaled(Batches.EVENTS);
         growth.compare(
-                PerEvent.PATH,
                 growth.reading("%,d events".formatted(events), Batches.PARTITIONS, events),
                 growth.reading("%,d events".formatted(events / 10), Batches.PARTITIONS, events / 10));
     }
@@ -43,7 +42,6 @@ final class Growth {
         int few = rig.options().scaled(PARTITIONS / 10);
         int events = rig.options().scaled(PerEvent.EVENTS);
         growth.compare(
-                PerEvent.PATH,
                 growth.reading("%,d partitions".formatted(few * 10), few * 10, events),
                 growth.reading("%,d partitions".formatted(few), few, events));
     }
@@ -54,7 +52,7 @@ final class Growth {
         System.out.printf(
                 "  %s. The step starts once the limit is reached, in a queue with no back pressure.%n", backlog);
         int limit = rig.options().scaled(IN_FLIGHT);
-        growth.compare(PerEvent.PATH, growth.holding(backlog, limit), growth.holding(backlog, limit / 10));
+        growth.compare(growth.holding(backlog, limit), growth.holding(backlog, limit / 10));
     }
 
     static void stuck(Rig rig) {
@@ -65,16 +63,17 @@ final class Growth {
                 "  %s, counted as CommitOffsets confirms them. With one stuck, timed after %,d.%n", backlog, done);
         Meter.Span early =
                 new Meter.Span(done / 10, backlog.events() - 1, rig.options().scaled(Duration.ofSeconds(2)));
-        growth.compare("small batches", growth.oneStuck(backlog, done, early), growth.noneStuck(backlog, early));
+        growth.compare(growth.oneStuck(backlog, done, early), growth.noneStuck(backlog, early));
     }
 
-    private void compare(String path, Contender large, Contender small) {
-        double[] rates = Rounds.alternate(rig, Math.min(1, rig.warmUps(path)), "events/s", large, small);
+    private void compare(Contender large, Contender small) {
+        Figures[] rates = Rounds.alternate(rig, Rounds.UNTIL_STEADY, "events/s", large, small);
         rig.report()
                 .atMost(
                         "time per event, %s ns / %s ns"
-                                .formatted(Report.number(1e9 / rates[0]), Report.number(1e9 / rates[1])),
-                        rates[1] / rates[0],
+                                .formatted(
+                                        Report.number(1e9 / rates[0].median()), Report.number(1e9 / rates[1].median())),
+                        rates[1].over(rates[0]),
                         1.5);
         rig.report()
                 .result(heaps.entrySet().stream()

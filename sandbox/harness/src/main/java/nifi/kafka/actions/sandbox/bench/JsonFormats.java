@@ -11,9 +11,6 @@ import nifi.kafka.actions.sandbox.flow.Types;
 final class JsonFormats {
     private static final int EVENTS = 1_500_000;
 
-    /** On two cores, the JIT needs about this many rounds for three formats. */
-    private static final int WARM_UPS = 4;
-
     /** An order with 21 fields, some of them nested. Its note fills it up to the size of all benchmarks' events. */
     private static final String ORDER = """
         {"order":"A-2026-0018842","time":1772352000123,"customer":{"id":90417,"name":"Maria Keller",\
@@ -32,9 +29,9 @@ final class JsonFormats {
                         rig.options().scaled(EVENTS),
                         ORDER.formatted(note).getBytes(StandardCharsets.UTF_8));
         System.out.println("  " + backlog);
-        double[] rates = Rounds.alternate(
+        Figures[] rates = Rounds.alternate(
                 rig,
-                WARM_UPS,
+                Rounds.UNTIL_STEADY,
                 "events/s",
                 contender(
                         rig,
@@ -51,8 +48,8 @@ final class JsonFormats {
                         "with the id",
                         flows ->
                                 flows.consume.set("Output Format", "JSON Lines").set("Event ID Field", "event_id")));
-        rig.report().atLeast("JSON Lines / Records", rates[1] / rates[0], 4);
-        rig.report().atLeast("with Event ID Field / Records", rates[2] / rates[0], 3);
+        rig.report().atLeast("JSON Lines / Records", rates[1].over(rates[0]), 4);
+        rig.report().atLeast("with Event ID Field / Records", rates[2].over(rates[0]), 3);
     }
 
     private static Contender contender(Rig rig, Backlog backlog, String name, Consumer<Flows> format) {

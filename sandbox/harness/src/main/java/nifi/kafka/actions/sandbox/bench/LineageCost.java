@@ -20,31 +20,18 @@ final class LineageCost {
     private static final int MERGED = 20_000;
     private static final String MERGE = "Merge";
     private static final Duration BETWEEN_WEIGHINGS = Duration.ofSeconds(3);
-    /** Long enough to even out the merges of NiFi's provenance index. */
-    private static final Duration WINDOW = Duration.ofSeconds(8);
-
-    private static final Duration QUIET = Duration.ofMillis(400);
 
     private LineageCost() {}
 
     static void perEvent(Rig rig) {
         Backlog backlog = rig.backlogs().of(PerEvent.PARTITIONS, rig.options().scaled(PerEvent.EVENTS));
-        compareRates(
-                rig,
-                rig.warmUps(PerEvent.PATH),
-                group -> Flows.withStep(rig, backlog.topic(), group),
-                new Meter.Span(
-                        PerEvent.span(rig, backlog).from(),
-                        backlog.events(),
-                        rig.options().scaled(WINDOW)),
-                0.85);
+        compareRates(rig, group -> Flows.withStep(rig, backlog.topic(), group), PerEvent.span(rig, backlog), 0.85);
     }
 
     static void batches(Rig rig) {
         Backlog backlog = rig.backlogs().of(Batches.PARTITIONS, rig.options().scaled(Batches.EVENTS));
         compareRates(
                 rig,
-                Batches.warmUps(rig),
                 group -> Flows.direct(rig, backlog.topic(), group, Map.of("Output Format", "Demarcated")),
                 Batches.span(backlog),
                 0.95);
@@ -52,7 +39,7 @@ final class LineageCost {
 
     static void slowSink(Rig rig) {
         Backlog backlog = SlowSink.backlog(rig);
-        compareRates(rig, 0, group -> SlowSink.safe(rig, backlog, group), SlowSink.span(rig, backlog), 0.95);
+        compareRates(rig, group -> SlowSink.safe(rig, backlog, group), SlowSink.span(rig, backlog), 0.95);
     }
 
     /** Weighs the same queued FlowFiles before and after the task has read their provenance. */
@@ -82,8 +69,9 @@ final class LineageCost {
     /** A cost that grew with the square would make the time per event four times as long. */
     static void merge(Rig rig) {
         int events = rig.options().scaled(MERGED);
-        double[] rates = Rounds.alternate(rig, 1, "events/s", merging(rig, events), merging(rig, events / 4));
-        rig.report().atMost("time per event, large merge / small merge", rates[1] / rates[0], 1.5);
+        Figures[] rates =
+                Rounds.alternate(rig, Rounds.UNTIL_STEADY, "events/s", merging(rig, events), merging(rig, events / 4));
+        rig.report().atMost("time per event, large merge / small merge", rates[1].over(rates[0]), 1.5);
     }
 
     static void latency(Rig rig) {
@@ -103,13 +91,13 @@ final class LineageCost {
                 busy.remove();
             }
         };
-        double[] millis = Rounds.alternate(
+        Figures[] millis = Rounds.alternate(
                 rig,
                 1,
                 "p99 in ms",
                 Contender.ofFlow(rig, "lineage", forGroup, trial),
                 Contender.ofFlow(rig, "no lineage", forGroup.andThen(LineageCost::completeTheEvents), trial));
-        rig.report().atMost("ms added to p99 beside " + load, millis[0] - millis[1], 500);
+        rig.report().atMost("ms added to p99 beside " + load, millis[0].minus(millis[1]), 500);
     }
 
     /** In MB. Nothing shows from outside how far the task has read, so this waits until the heap stops changing. */
@@ -124,16 +112,15 @@ final class LineageCost {
         return now;
     }
 
-    private static void compareRates(
-            Rig rig, int warmUps, Function<String, Flow> forGroup, Meter.Span span, double target) {
-        Contender plain = fromRest(
-                rig, Contender.committing(rig, "no lineage", forGroup.andThen(LineageCost::completeTheEvents), span));
+    private static void compareRates(Rig rig, Function<String, Flow> forGroup, Meter.Span span, double target) {
+        Contender plain =
+                Contender.committing(rig, "no lineage", forGroup.andThen(LineageCost::completeTheEvents), span);
         LiveReportingTask task = rig.nifi().lineageTasks().getFirst();
-        double[] rates = Rounds.alternate(
+        Figures[] rates = Rounds.alternate(
                 rig,
-                warmUps,
+                Rounds.UNTIL_STEADY,
                 "events/s",
-                fromRest(rig, Contender.committing(rig, "lineage", forGroup, span)),
+                Contender.committing(rig, "lineage", forGroup, span),
                 new Contender(plain.name(), plain.settings() + "; the task is stopped", round -> {
                     task.stop();
                     try {
@@ -142,25 +129,7 @@ final class LineageCost {
                         task.start();
                     }
                 }));
-        rig.report().atLeast("lineage / no lineage", rates[0] / rates[1], target);
-    }
-
-    /** Waits before each round until NiFi has indexed the provenance of the round before, and the task has read it. */
-    private static Contender fromRest(Rig rig, Contender contender) {
-        ProcessHandle nifi = rig.nifi().process().handle();
-        return new Contender(contender.name(), contender.settings(), round -> {
-            NiFiApi.await("NiFi to use under half a core").until(() -> {
-                Duration before = nifi.info().totalCpuDuration().orElseThrow();
-                Meter.sleep(QUIET);
-                return nifi.info()
-                                .totalCpuDuration()
-                                .orElseThrow()
-                                .minus(before)
-                                .compareTo(QUIET.dividedBy(2))
-                        < 0;
-            });
-            return contender.trial().applyAsDouble(round);
-        });
+        rig.report().atLeast("lineage / no lineage", rates[0].over(rates[1]), target);
     }
 
     private static Flow completeTheEvents(Flow flow) {

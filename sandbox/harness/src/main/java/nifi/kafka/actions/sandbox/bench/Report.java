@@ -18,12 +18,16 @@ final class Report {
         System.out.printf("%n%s: %s%n", name, work);
     }
 
-    void atLeast(String what, double figure, double target) {
-        judge(what, figure, "at least " + number(target), figure >= target);
+    void atLeast(String what, Figures figures, double target) {
+        judge(what, figures, "at least " + number(target), figures.median() >= target);
+    }
+
+    void atMost(String what, Figures figures, double target) {
+        judge(what, figures, "at most " + number(target), figures.median() <= target);
     }
 
     void atMost(String what, double figure, double target) {
-        judge(what, figure, "at most " + number(target), figure <= target);
+        atMost(what, new Figures(List.of(figure)), target);
     }
 
     void result(String text) {
@@ -36,9 +40,9 @@ final class Report {
         summary.forEach(System.out::println);
     }
 
-    private void judge(String what, double figure, String target, boolean met) {
+    private void judge(String what, Figures figures, String target, boolean met) {
         String verdict = met ? "met" : "MISSED";
         result("%s: %s (target %s: %s)"
-                .formatted(what, number(figure), target, Double.isNaN(figure) ? "raise --scale" : verdict));
+                .formatted(what, figures, target, Double.isNaN(figures.median()) ? "raise --scale" : verdict));
     }
 }

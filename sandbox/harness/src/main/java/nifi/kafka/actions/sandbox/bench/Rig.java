@@ -1,18 +1,19 @@
 package nifi.kafka.actions.sandbox.bench;
 
-import java.util.HashSet;
+import java.time.Duration;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
 import nifi.kafka.actions.sandbox.nifi.LocalNiFi;
+import nifi.kafka.actions.sandbox.rest.NiFiApi;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 
 /** The broker and the NiFi of one run, each a process with the full JIT. They and their data end with this JVM. */
 final class Rig {
     private static final String HEAP = "1g";
+    private static final Duration QUIET = Duration.ofMillis(400);
 
     /** The tests' broker does its chores many times a second. These are Kafka's own intervals. */
     private static final Map<String, String> BROKER_DEFAULTS = Map.of(
@@ -31,7 +32,6 @@ final class Rig {
     private final Backlogs backlogs;
     private final Profile profile;
     private final Report report = new Report();
-    private final Set<String> warmPaths = new HashSet<>();
 
     Rig(Options options) {
         this.options = options;
@@ -85,9 +85,18 @@ final class Rig {
         return report;
     }
 
-    /** Returns how many rounds of warming up a path through the code needs: none if this run has had them. */
-    int warmUps(String path) {
-        return warmPaths.add(path) ? 2 : 0;
+    /** Waits until NiFi has indexed the provenance of the round before, and the lineage task has read it. */
+    void awaitRest() {
+        NiFiApi.await("NiFi to use under half a core").until(() -> {
+            Duration before = processorTime();
+            Meter.sleep(QUIET);
+            return processorTime().minus(before).compareTo(QUIET.dividedBy(2)) < 0;
+        });
+    }
+
+    /** Of NiFi's whole process. */
+    Duration processorTime() {
+        return nifi.process().handle().info().totalCpuDuration().orElseThrow();
     }
 
     /** Returns the sum of the group's offsets, as the broker reports them. */

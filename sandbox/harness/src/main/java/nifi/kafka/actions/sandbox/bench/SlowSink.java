@@ -33,7 +33,7 @@ final class SlowSink {
         Backlog backlog = backlog(rig);
         System.out.printf("  %s; %d ms of work for each%n", backlog, DELAY.toMillis());
         Meter.Span span = span(rig, backlog);
-        double[] rates = Rounds.alternate(
+        Figures[] rates = Rounds.alternate(
                 rig,
                 1,
                 "events/s",
@@ -48,9 +48,9 @@ final class SlowSink {
                         "Spring Kafka",
                         "MANUAL_IMMEDIATE, Kafka client 3.9",
                         round -> peer(rig, "SpringPeer", backlog, span(rig, backlog, LEAD_IN_OF_ONE_THREAD), round)));
-        rig.report().atLeast("flow / After Each Read", rates[0] / rates[1], 0.95);
-        rig.report().atLeast("flow / Parallel Consumer", rates[0] / rates[2], 0.9);
-        rig.report().atLeast("flow / Spring Kafka", rates[0] / rates[3], 10);
+        rig.report().atLeast("flow / After Each Read", rates[0].over(rates[1]), 0.95);
+        rig.report().atLeast("flow / Parallel Consumer", rates[0].over(rates[2]), 0.9);
+        rig.report().atLeast("flow / Spring Kafka", rates[0].over(rates[3]), 10);
     }
 
     static Backlog backlog(Rig rig) {

@@ -1,0 +1,37 @@
+package nifi.kafka.actions.sandbox.bench;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
+
+/** One figure for each measured round. */
+record Figures(List<Double> rounds) {
+    double median() {
+        List<Double> sorted = rounds.stream().sorted().toList();
+        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+    }
+
+    /** Round by round, since neighbours in time share the machine's load. */
+    Figures over(Figures baseline) {
+        return with(baseline, (own, other) -> own / other);
+    }
+
+    Figures minus(Figures baseline) {
+        return with(baseline, (own, other) -> own - other);
+    }
+
+    /** The median, and the range of the rounds. */
+    @Override
+    public String toString() {
+        String range =
+                " (%s to %s)".formatted(Report.number(Collections.min(rounds)), Report.number(Collections.max(rounds)));
+        return Report.number(median()) + (rounds.size() > 1 ? range : "");
+    }
+
+    private Figures with(Figures other, BinaryOperator<Double> operation) {
+        return new Figures(IntStream.range(0, rounds.size())
+                .mapToObj(i -> operation.apply(rounds.get(i), other.rounds.get(i)))
+                .toList());
+    }
+}
