@@ -1,5 +1,6 @@
 package nifi.kafka.actions.reporting;
 
+import java.util.UUID;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -91,8 +92,8 @@ final class StatelessOverruns {
     }
 
     /** An event may be shown more than once. */
-    synchronized void see(ProvenanceEventRecord event, CanvasWatch canvas) {
-        long kind = kindOf(event);
+    synchronized void see(ProvenanceEventRecord event, UUID flowFile, CanvasWatch canvas) {
+        long kind = kindOf(event, flowFile);
         Seen before = recent.get(kind);
         int details = Objects.hash(event.getEventTime(), event.getDetails(), event.getUpdatedAttributes());
         boolean isTwin = before != null && before.id() != event.getEventId() && before.details() == details;
@@ -164,13 +165,13 @@ final class StatelessOverruns {
     }
 
     /** The same for events that NiFi takes for equal. */
-    private static long kindOf(ProvenanceEventRecord event) {
+    private static long kindOf(ProvenanceEventRecord event, UUID flowFile) {
         int what = Objects.hash(
                 event.getComponentId(),
                 event.getEventType(),
                 event.getTransitUri(),
                 event.getRelationship(),
                 event.getChildUuids());
-        return ((long) what << 32) ^ FlowFileIds.of(event.getFlowFileUuid()).getLeastSignificantBits();
+        return ((long) what << 32) ^ flowFile.getLeastSignificantBits();
     }
 }

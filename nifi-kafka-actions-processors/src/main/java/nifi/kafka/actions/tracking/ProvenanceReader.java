@@ -16,8 +16,8 @@ final class ProvenanceReader {
     private static final int LARGE_BATCH = 8_000;
     /** Enough to find the start of a session whose events can be skipped. */
     private static final int FIRST_STRIDE = 16;
-    /** Beginning a read costs as much as decoding some dozens of events. */
-    private static final int STRIDE = 200;
+    /** After this many events with nothing to skip, other flows write most of them, and looking ahead does not pay. */
+private static final int WORTH_LOOKING_AHEAD = 4_000;
     /** An id that has not appeared after this long never will. */
     private static final long GAP_MILLIS = 5_000;
     /** Lets a caller look at its own deadline while a long history is read. */
@@ -103,7 +103,7 @@ final class ProvenanceReader {
     private boolean readBatch(Provenance provenance, long maxId) {
         int wanted = Math.clamp(maxId + 1 - next, BATCH, LARGE_BATCH);
         // The volatile repository hands out events as they were stored, so a late one may lie beyond a short read.
-        int size = own.isEmpty() || gapAt == next ? wanted : Math.min(wanted, stride());
+        int size = own.isEmpty() || gapAt == next ? wanted : Math.min(wanted, stride(provenance, maxId));
         long read = reads + 1;
         reads = read;
         long before = next;
@@ -130,10 +130,16 @@ final class ProvenanceReader {
         return next > before;
     }
 
-    /** Short enough to stop early in the next session of ours, and longer the less there has been to skip. */
-    private int stride() {
-        return unskipped == 0 ? FIRST_STRIDE : Math.clamp(unskipped / 2, STRIDE, LARGE_BATCH);
-    }
+    /** Ends soon after the start of the next session of ours. A wrong guess costs only time. */
+private int stride(Provenance provenance, long maxId) {
+ if (unskipped == 0) { return FIRST_STRIDE; }
+ if (unskipped > WORTH_LOOKING_AHEAD) { return (int) Math.min(unskipped / 2, LARGE_BATCH); }
+ int length = own.shortest();
+ if (next + length - 1 > maxId) { return BATCH; }
+ // A session that begins within so many events still lasts at the last of them.
+ int before = provenance.read(next + length - 1, 1).stream().mapToInt(own::placeOf).findFirst().orElse(0);
+ return Math.max(FIRST_STRIDE, length - before);
+}
 
     /** Looks for the series' last event, or an earlier one if those of other sessions have got in between. */
     private boolean skipOwn(Provenance provenance, OwnEvents.@Nullable Series series, List<Step> steps) {

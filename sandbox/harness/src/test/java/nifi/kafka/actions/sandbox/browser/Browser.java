@@ -114,8 +114,6 @@ public final class Browser implements AutoCloseable {
 
     @Override
     public void close() {
-        try (service) {
-            driver.quit();
-        }
+        try { driver.quit(); } finally { service.stop(); }
     }
 }
