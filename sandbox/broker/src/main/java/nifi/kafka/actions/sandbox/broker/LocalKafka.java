@@ -5,17 +5,20 @@ import static java.util.stream.Collectors.joining;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import nifi.kafka.actions.sandbox.host.ChildJvm;
 import nifi.kafka.actions.sandbox.host.Directories;
 import nifi.kafka.actions.sandbox.host.Loopback;
+import nifi.kafka.actions.sandbox.host.Relay;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.security.auth.SecurityProtocol;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +32,7 @@ public final class LocalKafka implements AutoCloseable {
 
     private final Path directory = Directories.temporary("kafka");
     private final Map<String, List<Integer>> portsByListener = new LinkedHashMap<>();
+    private final Map<String, Relay> relays = new HashMap<>();
     private final List<Broker> brokers = new ArrayList<>();
     private final KafkaProbe probe;
 
@@ -38,6 +42,7 @@ public final class LocalKafka implements AutoCloseable {
                     listener,
                     Stream.generate(Loopback::freePort).limit(builder.nodes).toList());
         }
+        builder.relayed.forEach(listener -> relays.put(listener, new Relay(ports(listener))));
         String clusterId = Uuid.randomUuid().toString();
         for (int node = 0; node < builder.nodes; node++) {
             brokers.add(new Broker(
@@ -68,9 +73,18 @@ public final class LocalKafka implements AutoCloseable {
         return bootstrapServers(PLAINTEXT);
     }
 
-    /** Returns the addresses of a listener that was added with {@link Builder#listener}. */
+    /** Returns the addresses of a listener that was added with {@link Builder#listener} or {@link Builder#relayedListener}. */
     public String bootstrapServers(String listener) {
-        return ports(listener).stream().map(LocalKafka::address).collect(joining(","));
+        return advertisedPorts(listener).stream().map(LocalKafka::address).collect(joining(","));
+    }
+
+    /** Returns the relay of a listener that was added with {@link Builder#relayedListener}. */
+    public Relay relay(String listener) {
+        Relay relay = relays.get(listener);
+        if (relay == null) {
+            throw new IllegalArgumentException("No relayed listener " + listener + " among " + relays.keySet());
+        }
+        return relay;
     }
 
     public KafkaProbe probe() {
@@ -96,6 +110,7 @@ public final class LocalKafka implements AutoCloseable {
     @Override
     public void close() {
         probe.close();
+        relays.values().forEach(Relay::close);
         onAllAtOnce(Broker::discard);
         Directories.delete(directory);
     }
@@ -113,8 +128,8 @@ public final class LocalKafka implements AutoCloseable {
         Map<String, String> settings =
                 builder.kafkaDefaults ? BrokerSettings.required(builder.nodes) : BrokerSettings.quick(builder.nodes);
         settings.put("node.id", Integer.toString(node));
-        settings.put("listeners", listeners(node, Set.of()));
-        settings.put("advertised.listeners", listeners(node, Set.of(CONTROLLER)));
+        settings.put("listeners", listeners(node, Set.of(), this::ports));
+        settings.put("advertised.listeners", listeners(node, Set.of(CONTROLLER), this::advertisedPorts));
         settings.put(
                 "listener.security.protocol.map",
                 builder.listeners.entrySet().stream()
@@ -130,11 +145,15 @@ public final class LocalKafka implements AutoCloseable {
         return settings;
     }
 
-    private String listeners(int node, Set<String> except) {
+    private String listeners(int node, Set<String> except, Function<String, List<Integer>> ports) {
         return portsByListener.keySet().stream()
                 .filter(listener -> !except.contains(listener))
-                .map(listener -> listener + "://" + address(ports(listener).get(node)))
+                .map(listener -> listener + "://" + address(ports.apply(listener).get(node)))
                 .collect(joining(","));
+    }
+
+    private List<Integer> advertisedPorts(String listener) {
+        return relays.containsKey(listener) ? relay(listener).ports() : ports(listener);
     }
 
     private List<Integer> ports(String listener) {
@@ -154,6 +173,7 @@ public final class LocalKafka implements AutoCloseable {
         private final Map<String, String> settings = new HashMap<>();
         private final Map<String, SecurityProtocol> listeners =
                 new HashMap<>(Map.of(PLAINTEXT, SecurityProtocol.PLAINTEXT, CONTROLLER, SecurityProtocol.PLAINTEXT));
+        private final Set<String> relayed = new HashSet<>();
         private List<String> jvmOptions = ChildJvm.QUICK_START;
         private int nodes = 1;
         private boolean kafkaDefaults;
@@ -190,6 +210,12 @@ public final class LocalKafka implements AutoCloseable {
         public Builder listener(String name, SecurityProtocol protocol) {
             listeners.put(name, protocol);
             return this;
+        }
+
+        /** Adds a plaintext listener whose clients reach every node through one {@link Relay}, which can be cut. */
+        public Builder relayedListener(String name) {
+            relayed.add(name);
+            return listener(name, SecurityProtocol.PLAINTEXT);
         }
 
         /** Runs each node as a process of its own, so that it can be killed. */

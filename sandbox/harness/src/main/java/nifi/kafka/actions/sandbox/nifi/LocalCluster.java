@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import nifi.kafka.actions.sandbox.host.Loopback;
 import nifi.kafka.actions.sandbox.rest.NiFiApi;
@@ -31,11 +32,16 @@ public final class LocalCluster implements AutoCloseable {
 
     /** Starts both nodes with these further settings, and waits until they are connected. */
     public static LocalCluster start(UnaryOperator<LocalNiFi.Builder> settings) {
+        return start((index, node) -> settings.apply(node));
+    }
+
+    /** The same, with settings that depend on a node's index. */
+    public static LocalCluster start(BiFunction<Integer, LocalNiFi.Builder, LocalNiFi.Builder> settings) {
         requireOnlyLoopback();
         LocalCluster cluster = new LocalCluster();
         try {
             for (int node = 0; node < NODES; node++) {
-                cluster.nodes.add(settings.apply(cluster.nodeBuilder()).build());
+                cluster.nodes.add(settings.apply(node, cluster.nodeBuilder()).build());
             }
             cluster.restart();
             cluster.node(0).prepare();
