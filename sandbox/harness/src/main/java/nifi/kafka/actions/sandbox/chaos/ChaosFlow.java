@@ -1,18 +1,34 @@
 package nifi.kafka.actions.sandbox.chaos;
 
+import java.util.Map;
 import nifi.kafka.actions.sandbox.flow.Flow;
 import nifi.kafka.actions.sandbox.flow.Processor;
 import nifi.kafka.actions.sandbox.flow.Service;
 import nifi.kafka.actions.sandbox.flow.Types;
-import nifi.kafka.actions.sandbox.sink.SinkFile;
 
 /** The flow under test, once for each protocol. It always holds unfinished events, and finishes them out of order. */
 final class ChaosFlow {
-    static final String SESSION = "Kafka";
-    static final String SINK = "Sink";
+    static final String SPLIT = "Split";
+    static final String MERGE = "Merge";
     static final String COMMIT = "Commit";
     static final String RETRY = "Retry";
     static final String PARK = "Park";
+
+    /** The system property that holds a node's own addresses of the brokers. */
+    static final String BROKERS_PROPERTY = "chaos.brokers";
+
+    /** The system property that holds a node's index. */
+    static final String NODE_PROPERTY = "chaos.node";
+
+    private static final String DOWN = "down";
+
+    /** A replayed letter counts as mended, so for it the pattern matches nothing. */
+    private static final String POISON_PATTERN =
+            "${kafka.dead.letter.reason:isEmpty():ifElse('" + Events.POISON + "', '(?!)')}";
+
+    /** Starts each line of a sink, so that a duplicate can be traced: when it was stored, where, and when it was emitted. */
+    private static final String LINE_START = "${now():format('HH:mm:ss.SSS')} node ${" + NODE_PROPERTY
+            + "} emitted ${lineageStartDate:format('HH:mm:ss.SSS')} ";
 
     private ChaosFlow() {}
 
@@ -20,18 +36,30 @@ final class ChaosFlow {
         return "Consume " + topic;
     }
 
-    static Flow of(Protocol protocol, String bootstrapServers, SinkFile file, SinkFile reports) {
+    static String store(Sink sink) {
+        return "Store " + sink.label();
+    }
+
+    /** The processor in front of a sink that fails all its FlowFiles during an outage. */
+    static String gate(Sink sink) {
+        return "Reach " + sink.label();
+    }
+
+    static Map<String, String> gateSettings(boolean down) {
+        return Map.of(DOWN, "${literal(" + down + "):equals('true')}");
+    }
+
+    static Flow of(Protocol protocol, RunFiles files) {
         Flow flow = new Flow(protocol.group());
-        Service session = flow.service(SESSION, Types.KAFKA_SESSION)
-                .set("Bootstrap Servers", bootstrapServers)
+        Service session = flow.service("Kafka", Types.KAFKA_SESSION)
+                .set("Bootstrap Servers", "${" + BROKERS_PROPERTY + "}")
                 .set("Handover Wait", "2 sec");
         protocol.clientSettings().forEach(session::set);
 
-        Processor check = flow.processor("Check", Types.standard("RouteOnContent"))
-                .runDurationMillis(25)
+        Processor check = quick(flow, "Check", "RouteOnContent")
                 .set("Match Requirement", "content must contain match")
                 .set("Content Buffer Size", "16 KB")
-                .set("bad", Events.POISON);
+                .set("bad", POISON_PATTERN);
         for (String topic : Events.TOPICS) {
             flow.processor(consume(topic), Types.CONSUME_EVENTS)
                     .set("Kafka Session", session)
@@ -41,9 +69,6 @@ final class ChaosFlow {
                     .set("Output Format", topic.equals(Events.BATCHED) ? "Demarcated" : "FlowFile per Event")
                     .to(check, "success");
         }
-        Processor sink = file.recordContent(flow, SINK)
-                .tasks(4)
-                .set("Delay", "${random():mod(100):equals(0):ifElse('500 ms', '0 ms')}");
         Processor commit = finisher(flow, session, COMMIT, Types.COMMIT_OFFSETS).terminate("success", "pending");
         Processor retry = finisher(flow, session, RETRY, Types.RETRY_EVENTS)
                 .set("Max Attempts", "2")
@@ -53,12 +78,51 @@ final class ChaosFlow {
                 .set("Reason", "The event is poison")
                 .terminate("success", "isolated");
 
-        check.to(sink, "unmatched");
-        sink.to(commit, "success");
+        check.to(gatedSink(flow, protocol, Sink.WHOLE, files, commit, retry), "unmatched");
+        check.to(splitAndMerge(flow, gatedSink(flow, protocol, Sink.MERGED, files, commit, retry), retry), "unmatched");
         check.to(retry, "bad");
         retry.to(park, "exhausted");
-        Reconciliation.addTo(flow, session, protocol, reports);
+        Reconciliation.addTo(flow, session, protocol, files.reconcileReports(protocol));
+        Replays.addTo(flow, session, protocol, files);
         return flow;
+    }
+
+    /** Returns the split. The merge has its default properties, and its schedule lets pieces of many events gather. */
+    private static Processor splitAndMerge(Flow flow, Processor next, Processor retry) {
+        Processor split = quick(flow, SPLIT, "SplitContent")
+                .set("Byte Sequence Format", "Text")
+                .set("Byte Sequence", Events.SEPARATOR)
+                .terminate("original");
+        Processor route = quick(flow, "Route", "RouteOnAttribute").set("isolated", "${kafka.isolated:equals('true')}");
+        Processor merge = flow.processor(MERGE, Types.standard("MergeContent"))
+                .every("200 ms")
+                .terminate("original");
+        split.to(route, "splits");
+        route.to(merge, "unmatched");
+        route.to(next, "isolated");
+        merge.to(next, "merged");
+        merge.to(retry, "failure");
+        return split;
+    }
+
+    /** Returns the gate. */
+    private static Processor gatedSink(
+            Flow flow, Protocol protocol, Sink sink, RunFiles files, Processor commit, Processor retry) {
+        Processor gate = quick(flow, gate(sink), "RouteOnAttribute");
+        gateSettings(false).forEach(gate::set);
+        Processor store = files.sink(protocol, sink)
+                .recordContent(flow, store(sink))
+                .tasks(4)
+                .set("Line", LINE_START)
+                .set("Delay", "${random():mod(50):equals(0):ifElse('500 ms', '0 ms')}");
+        gate.to(store, "unmatched");
+        gate.to(retry, DOWN);
+        store.to(commit, "success");
+        return gate;
+    }
+
+    private static Processor quick(Flow flow, String name, String standardType) {
+        return flow.processor(name, Types.standard(standardType)).runDurationMillis(25);
     }
 
     /** Runs a few times a second, so that work waits for it when a fault strikes, and tries its failures again. */

@@ -2,7 +2,10 @@ package nifi.kafka.actions.sandbox.chaos;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 
 /** The events of a run. Their ids count from 0, and an id decides everything else. */
 final class Events {
@@ -16,10 +19,23 @@ final class Events {
     static final int PARTITIONS = 4;
     static final String POISON = "poison";
 
-    private static final int SINGLE_EVERY = 20;
+    /** Stands between the pieces of an event. The flow splits there. */
+    static final String SEPARATOR = "|";
 
-    // Both braces must be there, so the start of a line that a killed node left unfinished never reads as an event.
-    private static final Pattern WHOLE = Pattern.compile("\\{\"id\":(\\d+)(?:,\"" + POISON + "\":true)?}");
+    static final int MAX_PIECES = 2;
+
+    private static final int SINGLE_EVERY = 40;
+
+    // Both braces must be there, so the start of a line that a killed node left unfinished never reads as a piece.
+    private static final Pattern WHOLE =
+            Pattern.compile("\\{\"id\":(\\d+),\"piece\":(\\d)(?:,\"" + POISON + "\":true)?}");
+
+    /** A part of an event that can be lost by itself. The index counts from 0. */
+    record Piece(int id, int index) {
+        String text() {
+            return "{\"id\":" + id + ",\"piece\":" + index + (isPoison(id) ? ",\"" + POISON + "\":true}" : "}");
+        }
+    }
 
     private Events() {}
 
@@ -27,21 +43,36 @@ final class Events {
         return id % SINGLE_EVERY == 0 ? SINGLE : BATCHED;
     }
 
-    static int partition(int id) {
-        return id / SINGLE_EVERY % PARTITIONS;
+    static TopicPartition partition(int id) {
+        return new TopicPartition(topic(id), id / SINGLE_EVERY % PARTITIONS);
+    }
+
+    static List<TopicPartition> partitions() {
+        return TOPICS.stream()
+                .flatMap(topic -> IntStream.range(0, PARTITIONS).mapToObj(number -> new TopicPartition(topic, number)))
+                .toList();
     }
 
     /** The periods are odd multiples of {@link #SINGLE_EVERY}, so that every partition gets its share. */
     static boolean isPoison(int id) {
-        return id % 4_020 == 0 || id % 10_020 == 1;
+        return id % 4_040 == 0 || id % 10_040 == 1;
+    }
+
+    /** Every single event has several pieces. So have as many batched ones, and a batch is split in the middle of those. */
+    static List<Piece> pieces(int id) {
+        return IntStream.range(0, id % (SINGLE_EVERY / 2) == 0 ? MAX_PIECES : 1)
+                .mapToObj(index -> new Piece(id, index))
+                .toList();
     }
 
     static String value(int id) {
-        return "{\"id\":" + id + (isPoison(id) ? ",\"" + POISON + "\":true}" : "}");
+        return pieces(id).stream().map(Piece::text).collect(Collectors.joining(SEPARATOR));
     }
 
-    /** Returns the ids of the whole events in a text. */
-    static IntStream idsIn(String text) {
-        return WHOLE.matcher(text).results().mapToInt(event -> Integer.parseInt(event.group(1)));
+    /** Returns the whole pieces in a text. */
+    static Stream<Piece> piecesIn(String text) {
+        return WHOLE.matcher(text)
+                .results()
+                .map(piece -> new Piece(Integer.parseInt(piece.group(1)), Integer.parseInt(piece.group(2))));
     }
 }

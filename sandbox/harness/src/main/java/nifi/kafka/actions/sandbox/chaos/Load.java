@@ -3,6 +3,7 @@ package nifi.kafka.actions.sandbox.chaos;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -12,6 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 
 /** Sends events at a steady rate, whatever happens to the brokers. */
 final class Load implements AutoCloseable {
@@ -22,6 +24,7 @@ final class Load implements AutoCloseable {
     private final KafkaProducer<byte[], byte[]> producer;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private final Future<?> sending;
+    private final Map<TopicPartition, Long> sentTo = new HashMap<>();
     private final AtomicInteger sent = new AtomicInteger();
     private final AtomicInteger acknowledged = new AtomicInteger();
 
@@ -40,7 +43,7 @@ final class Load implements AutoCloseable {
         return sent.get();
     }
 
-    /** Stops sending, and returns how many events there are. An event that Kafka did not take is nobody's loss, and voids the run. */
+    /** Stops sending, and returns how many events there are. An event that Kafka did not take in its turn is nobody's loss, and voids the run. */
     int finish() {
         if (sending.isDone()) {
             KafkaProbe.join(sending);
@@ -48,7 +51,7 @@ final class Load implements AutoCloseable {
         timer.close();
         producer.flush();
         if (acknowledged.get() != sent.get()) {
-            throw new IllegalStateException("Kafka took only " + acknowledged + " of " + sent + " events");
+            throw new IllegalStateException("Kafka took only " + acknowledged + " of " + sent + " events in their order");
         }
         return sent.get();
     }
@@ -63,9 +66,11 @@ final class Load implements AutoCloseable {
         for (int i = 0; i < EVENTS_PER_SECOND / BURSTS_PER_SECOND; i++) {
             int id = sent.getAndIncrement();
             byte[] value = Events.value(id).getBytes(UTF_8);
+            TopicPartition partition = Events.partition(id);
+            long offset = sentTo.merge(partition, 1L, Long::sum) - 1;
             var unused = producer.send(
-                    new ProducerRecord<>(Events.topic(id), Events.partition(id), null, value), (metadata, failure) -> {
-                        if (failure == null) {
+                    new ProducerRecord<>(partition.topic(), partition.partition(), null, value), (metadata, failure) -> {
+                        if (failure == null && metadata.offset() == offset) {
                             acknowledged.incrementAndGet();
                         }
                     });

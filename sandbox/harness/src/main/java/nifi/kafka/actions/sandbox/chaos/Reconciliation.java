@@ -50,8 +50,8 @@ final class Reconciliation {
                         .count();
                 Judge judge = witness.judge(protocol);
                 String expected = "%s balanced true %d %d %d 0"
-                        .formatted(topic, source, judge.storedFrom(topic), judge.parkedFrom(topic));
-                String report = finalReport(rig.reports(protocol), topic, source);
+                        .formatted(topic, source, judge.processedFrom(topic, sent), judge.parkedFrom(topic, sent));
+                String report = finalReport(rig.files().reconcileReports(protocol), topic, source);
                 System.out.printf(
                         "%-10s %s: %s%n",
                         protocol.group(), report, report.equals(expected) ? "agrees" : "the judge says " + expected);

@@ -1,6 +1,5 @@
 package nifi.kafka.actions.sandbox.chaos;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
@@ -9,19 +8,24 @@ import java.util.Objects;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
 import nifi.kafka.actions.sandbox.flow.Flow;
+import nifi.kafka.actions.sandbox.host.Relay;
 import nifi.kafka.actions.sandbox.nifi.LocalCluster;
+import nifi.kafka.actions.sandbox.nifi.LocalNiFi;
 import nifi.kafka.actions.sandbox.rest.LiveGroup;
-import nifi.kafka.actions.sandbox.sink.SinkFile;
 import org.apache.kafka.common.KafkaException;
 import org.awaitility.core.ConditionFactory;
 
 /** What the faults strike: three brokers and two NiFi nodes, which run one flow for each protocol. */
-record Rig(LocalKafka kafka, LocalCluster cluster, Path directory, Map<Protocol, LiveGroup> flows) {
+record Rig(LocalKafka kafka, LocalCluster cluster, RunFiles files, Map<Protocol, LiveGroup> flows) {
     static final int BROKERS = 3;
 
+    /** Each NiFi node has a listener of its own, so that it can be cut off alone. */
     static LocalKafka startKafka() {
-        return LocalKafka.builder()
-                .nodes(BROKERS)
+        LocalKafka.Builder builder = LocalKafka.builder();
+        for (int node = 0; node < LocalCluster.NODES; node++) {
+            builder.relayedListener(listenerOf(node));
+        }
+        return builder.nodes(BROKERS)
                 .separateProcesses()
                 .setting("group.consumer.session.timeout.ms", Protocol.SESSION_TIMEOUT_MILLIS)
                 .setting("group.consumer.heartbeat.interval.ms", Protocol.HEARTBEAT_MILLIS)
@@ -32,22 +36,25 @@ record Rig(LocalKafka kafka, LocalCluster cluster, Path directory, Map<Protocol,
                 .start();
     }
 
-    static LocalCluster startCluster() {
-        return LocalCluster.start(node -> node.heap("768m")
+    static LocalCluster startCluster(LocalKafka kafka) {
+        return LocalCluster.start((index, node) -> node.heap("768m")
                 .jvmOption("-Xms512m")
+                .jvmOption("-D" + ChaosFlow.NODE_PROPERTY + "=" + index)
+                .jvmOption("-D" + ChaosFlow.BROKERS_PROPERTY + "=" + kafka.bootstrapServers(listenerOf(index)))
+                .jvmOption("-Dkafka.log=INFO")
                 .property("nifi.bored.yield.duration", "50 millis")
                 .property("nifi.provenance.repository.indexed.fields", "EventType"));
     }
 
     /** Creates the topics and starts the flows. */
-    static Rig assemble(LocalKafka kafka, LocalCluster cluster, Path directory) {
+    static Rig assemble(LocalKafka kafka, LocalCluster cluster, RunFiles files) {
         for (String topic : Events.TOPICS) {
             kafka.probe().createTopic(topic, Events.PARTITIONS, Map.of());
             kafka.probe().createTopic(topic + "-dlt", 1, Map.of());
         }
-        Rig rig = new Rig(kafka, cluster, directory, new EnumMap<>(Protocol.class));
+        Rig rig = new Rig(kafka, cluster, files, new EnumMap<>(Protocol.class));
         for (Protocol protocol : Protocol.values()) {
-            Flow flow = ChaosFlow.of(protocol, kafka.bootstrapServers(), rig.sink(protocol), rig.reports(protocol));
+            Flow flow = ChaosFlow.of(protocol, files);
             rig.flows.put(protocol, cluster.node(0).upload(flow.definition()).start());
         }
         rig.awaitWhole();
@@ -58,12 +65,9 @@ record Rig(LocalKafka kafka, LocalCluster cluster, Path directory, Map<Protocol,
         return Objects.requireNonNull(flows.get(protocol));
     }
 
-    SinkFile sink(Protocol protocol) {
-        return new SinkFile(directory.resolve(protocol.group() + ".sink"));
-    }
-
-    SinkFile reports(Protocol protocol) {
-        return new SinkFile(directory.resolve(protocol.group() + ".reports"));
+    /** Returns what lies between a node and the brokers. */
+    Relay relayOf(LocalNiFi node) {
+        return kafka.relay(listenerOf(cluster.nodes().indexOf(node)));
     }
 
     /** Starts the nodes that are down, and waits until every ConsumeEvents on every node owns partitions. */
@@ -108,8 +112,11 @@ record Rig(LocalKafka kafka, LocalCluster cluster, Path directory, Map<Protocol,
                 .count();
     }
 
+    /** Counts the group's replay topics too. */
     long lag(Protocol protocol) {
-        return Events.TOPICS.stream()
+        String replays = "kafka-actions-replay." + protocol.group() + ".";
+        return KafkaProbe.join(kafka.probe().admin().listTopics().names()).stream()
+                .filter(topic -> Events.TOPICS.contains(topic) || topic.startsWith(replays))
                 .mapToLong(topic -> kafka.probe().lag(protocol.group(), topic))
                 .sum();
     }
@@ -118,5 +125,9 @@ record Rig(LocalKafka kafka, LocalCluster cluster, Path directory, Map<Protocol,
         return LocalCluster.patiently(what)
                 .atMost(Duration.ofMinutes(2))
                 .ignoreExceptionsInstanceOf(KafkaException.class);
+    }
+
+    private static String listenerOf(int node) {
+        return "NIFI" + node;
     }
 }

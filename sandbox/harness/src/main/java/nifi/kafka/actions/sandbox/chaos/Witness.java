@@ -9,14 +9,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.rest.NiFiApi;
-import nifi.kafka.actions.sandbox.sink.SinkFile;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -25,37 +25,31 @@ import org.apache.kafka.common.TopicPartition;
 final class Witness implements AutoCloseable {
     private static final String GROUP_HEADER = "kafka_dlt-original-consumer-group";
 
-    private final Map<Protocol, Judge> judges = new EnumMap<>(Protocol.class);
-    private final Map<Protocol, Long> bytesRead = new EnumMap<>(Protocol.class);
-    private final Function<Protocol, SinkFile> sinks;
+    private final Map<Protocol, Judge> judges = new ConcurrentHashMap<>();
+    private final Map<Path, Long> bytesRead = new HashMap<>();
+    private final RunFiles files;
     private final KafkaConsumer<byte[], byte[]> deadLetters;
 
-    Witness(KafkaProbe probe, Function<Protocol, SinkFile> sinks) {
-        this.sinks = sinks;
-        deadLetters = probe.consumer(Map.of("fetch.max.wait.ms", "500", "retry.backoff.ms", "200"));
+    Witness(KafkaProbe probe, RunFiles files) {
+        this.files = files;
+        deadLetters = probe.consumer(Map.of("fetch.max.wait.ms", "100", "retry.backoff.ms", "200"));
         deadLetters.assign(Events.TOPICS.stream()
                 .flatMap(topic -> probe.partitions(topic + "-dlt").stream())
                 .toList());
     }
 
-    synchronized Judge judge(Protocol protocol) {
+    Judge judge(Protocol protocol) {
         return judges.computeIfAbsent(protocol, any -> new Judge());
     }
 
     /** Returns the lowest id that some group has neither stored nor parked. */
     int settled() {
-        return Stream.of(Protocol.values())
-                .map(this::judge)
-                .mapToInt(Judge::settled)
-                .min()
-                .orElseThrow();
+        return lowest(Judge::settled);
     }
 
-    long duplicates() {
-        return Stream.of(Protocol.values())
-                .map(this::judge)
-                .mapToLong(Judge::duplicates)
-                .sum();
+    /** Returns the lowest id that some group has not committed. */
+    int firstUncommitted() {
+        return lowest(Judge::firstUncommitted);
     }
 
     /** Reads what is new. */
@@ -64,8 +58,14 @@ final class Witness implements AutoCloseable {
             String group = new String(letter.headers().lastHeader(GROUP_HEADER).value(), UTF_8);
             judge(Protocol.valueOf(group.toUpperCase(Locale.ROOT))).parked(new String(letter.value(), UTF_8));
         }
+        lookAtSinks();
+    }
+
+    synchronized void lookAtSinks() {
         for (Protocol protocol : Protocol.values()) {
-            judge(protocol).stored(newLines(protocol));
+            for (Sink sink : Sink.values()) {
+                judge(protocol).stored(sink, newLines(files.sink(protocol, sink).path()));
+            }
         }
     }
 
@@ -83,17 +83,20 @@ final class Witness implements AutoCloseable {
         deadLetters.close();
     }
 
-    private String newLines(Protocol protocol) {
-        Path file = sinks.apply(protocol).path();
+    private int lowest(ToIntFunction<Judge> id) {
+        return Stream.of(Protocol.values()).map(this::judge).mapToInt(id).min().orElseThrow();
+    }
+
+    private String newLines(Path file) {
         if (!Files.exists(file)) {
             return "";
         }
         try (InputStream input = Files.newInputStream(file)) {
-            input.skipNBytes(bytesRead.getOrDefault(protocol, 0L));
+            input.skipNBytes(bytesRead.getOrDefault(file, 0L));
             // One character to a byte, so that the length of the text is a position in the file.
             String text = new String(input.readAllBytes(), StandardCharsets.ISO_8859_1);
             String lines = text.substring(0, text.lastIndexOf('\n') + 1);
-            bytesRead.merge(protocol, (long) lines.length(), Long::sum);
+            bytesRead.merge(file, (long) lines.length(), Long::sum);
             return lines;
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,6 +1,7 @@
 /**
- * Strikes a NiFi cluster and its brokers with faults under steady load, and judges what reached the sink. The judge
- * knows only the ids that were sent, the sink's files and the dead-letter topics: it asks the product nothing.
+ * Strikes a NiFi cluster and its brokers with faults under steady load, and judges what reached the sinks. The judge
+ * knows only the ids that were sent, the sinks' files, the dead-letter topics and the committed offsets: it asks the
+ * product nothing.
  */
 @NullMarked
 package nifi.kafka.actions.sandbox.chaos;

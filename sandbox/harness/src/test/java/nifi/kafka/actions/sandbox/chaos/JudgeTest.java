@@ -6,41 +6,167 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
+/** Events 0 and 1 are poison. Events 0, 20 and 40 have two pieces. Events 1 to 39 are the start of one partition. */
 class JudgeTest {
+    private static final int SENT = 41;
+    private static final TopicPartition PARTITION = Events.partition(1);
+
     private final Judge judge = new Judge();
 
     @Test
+    void aRunInWhichAllArrivesIsClean() {
+        finishAllBut();
+
+        assertEquals(new Judge.Verdict(SENT, 39, 2, 0, 0, List.of(), List.of(), List.of()), verdict());
+        assertTrue(verdict().isClean());
+        assertEquals(SENT, judge.settled());
+    }
+
+    @Test
     void anEventThatIsNeitherStoredNorParkedIsLost() {
-        judge.parked(values(0, 1));
-        judge.stored(values(2, 4, 4));
+        finishAllBut(1, 3, 5);
 
-        assertEquals(new Judge.Verdict(6, 2, 2, 2, 1, 0, List.of(3, 5)), judge.verdict(6));
-        assertEquals(3, judge.settled());
-        assertFalse(judge.verdict(6).isClean());
+        assertLost(1, 3, 5);
+        assertEquals(1, judge.settled());
+    }
 
-        judge.stored(values(3, 5));
-        assertTrue(judge.verdict(6).isClean());
+    @Test
+    void anEventThatOneSinkLacksIsLostHoweverOftenTheOtherHasIt() {
+        finishAllBut(3, 4);
+        judge.stored(Sink.WHOLE, values(3, 3));
+        judge.stored(Sink.MERGED, values(4, 4));
+
+        assertLost(3, 4);
+    }
+
+    @Test
+    void anEventThatLacksOnePieceIsLostHoweverOftenTheOtherArrives() {
+        finishAllBut(20, 40);
+        judge.stored(Sink.WHOLE, values(20, 40));
+        judge.stored(Sink.MERGED, piece(20, 0) + piece(20, 0) + piece(40, 1));
+
+        assertLost(20, 40);
+
+        judge.stored(Sink.MERGED, piece(40, 0) + piece(20, 1));
+        assertTrue(verdict().isClean());
+    }
+
+    @Test
+    void anEventThatAMergeLeavesOutIsLost() {
+        finishAllBut(3, 4, 5);
+        judge.stored(Sink.WHOLE, values(3, 4, 5));
+        judge.stored(Sink.MERGED, piece(5, 0) + piece(3, 0));
+
+        assertLost(4);
+    }
+
+    @Test
+    void aLetterThatHoldsOnlyAPieceParksNothing() {
+        finishAllBut(0);
+        judge.parked(piece(0, 0));
+
+        assertLost(0);
     }
 
     @Test
     void aTornLineIsNotStoredAndSpoilsNoOther() {
-        judge.parked(values(0, 1));
-        judge.stored("{\"id\":2" + values(3) + "\n{\"id\":4");
+        finishAllBut(2, 3, 4);
+        store("{\"id\":2,\"piece\":0" + values(3) + "\n{\"id\":4");
 
-        assertEquals(List.of(2, 4), judge.verdict(5).firstLost());
+        assertLost(2, 4);
+    }
+
+    @Test
+    void aCommitBeforeTheLastSinkPieceOrLetterIsEarlyEvenIfThatArrivesLater() {
+        finishAllBut(1, 3, 20, 21);
+        judge.stored(Sink.WHOLE, values(3, 20));
+        judge.stored(Sink.MERGED, piece(20, 0));
+
+        assertFalse(judge.allows(Map.of(PARTITION, 20L)));
+        judge.committed(Map.of(PARTITION, 20L));
+        judge.parked(values(1));
+        store(values(3, 20, 21));
+
+        assertEquals(List.of(1, 3, 20), verdict().early());
+        assertEquals(List.of(), verdict().lost());
+        assertFalse(verdict().isClean());
+    }
+
+    @Test
+    void aCommitUpToTheFirstOpenEventIsInTime() {
+        finishAllBut(21);
+        Map<TopicPartition, Long> offsets = Map.of(PARTITION, 20L, Events.partition(0), 1L);
+
+        assertTrue(judge.allows(offsets));
+        judge.committed(offsets);
+
+        assertEquals(List.of(), verdict().early());
+        assertEquals(21, judge.firstUncommitted());
     }
 
     @Test
     void storedPoisonAParkedGoodEventAndAnUnknownIdAreMisplaced() {
-        judge.stored(values(0, 7));
-        judge.parked(values(1, 2));
+        finishAllBut();
+        judge.stored(Sink.MERGED, piece(0, 1) + values(77));
+        judge.parked(values(2));
 
-        assertEquals(0, judge.verdict(3).lost());
-        assertEquals(3, judge.verdict(3).misplaced());
-        assertFalse(judge.verdict(3).isClean());
+        assertEquals(List.of(0, 2, 77), verdict().misplaced());
+        assertFalse(verdict().isClean());
+    }
+
+    @Test
+    void aReplayedLetterIsLostUntilEverySinkHasIt() {
+        finishAllBut();
+        judge.replayBegins();
+        judge.replayHasChosen();
+        judge.stored(Sink.WHOLE, values(0));
+
+        assertLost(0, 1);
+
+        judge.stored(Sink.WHOLE, values(1));
+        judge.stored(Sink.MERGED, values(0, 1));
+        assertEquals(new Judge.Verdict(SENT, SENT, 2, 2, 0, List.of(), List.of(), List.of()), verdict());
+        assertEquals(38, judge.processedFrom(Events.BATCHED, SENT));
+        assertEquals(1, judge.parkedFrom(Events.BATCHED, SENT));
+    }
+
+    @Test
+    void aLetterThatIsParkedWhileAReplayChoosesIsReplayedWhollyOrNotAtAll() {
+        judge.replayBegins();
+        finishAllBut();
+        judge.replayHasChosen();
+        assertTrue(verdict().isClean());
+
+        judge.stored(Sink.WHOLE, values(1));
+
+        assertLost(1);
+    }
+
+    @Test
+    void aReplayDoesNotExcusePoisonThatIsParkedAfterIt() {
+        judge.replayBegins();
+        judge.replayHasChosen();
+        finishAllBut();
+        store(values(1));
+
+        assertEquals(List.of(1), verdict().misplaced());
+    }
+
+    @Test
+    void aRepeatCountsOnceWhateverNumberOfSinksAndPiecesItReaches() {
+        finishAllBut();
+
+        store(values(20));
+        assertEquals(1, judge.duplicates());
+
+        judge.stored(Sink.MERGED, piece(20, 1));
+        judge.parked(values(0));
+        assertEquals(3, judge.duplicates());
     }
 
     @Test
@@ -53,6 +179,35 @@ class JudgeTest {
 
         assertEquals(Duration.ofSeconds(2), timeline.longestWait(Duration.ZERO, Duration.ofSeconds(6)));
         assertEquals(Duration.ofSeconds(1), timeline.longestWait(Duration.ofSeconds(4), Duration.ofSeconds(6)));
+    }
+
+    private void finishAllBut(Integer... leftOut) {
+        IntStream.range(0, SENT).filter(id -> !List.of(leftOut).contains(id)).forEach(id -> {
+            if (Events.isPoison(id)) {
+                judge.parked(values(id));
+            } else {
+                store(values(id));
+            }
+        });
+    }
+
+    private void store(String text) {
+        for (Sink sink : Sink.values()) {
+            judge.stored(sink, text);
+        }
+    }
+
+    private void assertLost(Integer... ids) {
+        assertEquals(List.of(ids), verdict().lost());
+        assertFalse(verdict().isClean());
+    }
+
+    private Judge.Verdict verdict() {
+        return judge.verdict(SENT);
+    }
+
+    private static String piece(int id, int index) {
+        return new Events.Piece(id, index).text();
     }
 
     private static String values(int... ids) {

@@ -1,0 +1,142 @@
+package nifi.kafka.actions.sandbox.chaos;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import nifi.kafka.actions.sandbox.nifi.LocalCluster;
+import nifi.kafka.actions.sandbox.rest.LiveGroup;
+import nifi.kafka.actions.sandbox.rest.LiveProcessor;
+import nifi.kafka.actions.sandbox.rest.LiveQueue;
+import nifi.kafka.actions.sandbox.rest.LiveReportingTask;
+
+/** The faults that an operator or a sink causes in a running flow, on both nodes at once, each with its repair. */
+final class FlowFaults {
+    private static final List<String> CONSUMERS =
+            Events.TOPICS.stream().map(ChaosFlow::consume).toList();
+    private static final List<String> STEPS =
+            List.of(ChaosFlow.SPLIT, ChaosFlow.MERGE, ChaosFlow.store(Sink.WHOLE), ChaosFlow.store(Sink.MERGED));
+    private static final List<String> FINISHERS =
+            List.of(ChaosFlow.COMMIT, ChaosFlow.COMMIT, ChaosFlow.RETRY, ChaosFlow.PARK);
+    private static final List<Fault> INTERRUPTIONS =
+            List.of(Fault.CONSUME_STOPPED, Fault.STEP_STOPPED, Fault.FINISHER_STOPPED, Fault.PROCESSOR_TERMINATED);
+
+    private final Rig rig;
+    private final Watch watch;
+    private final Witness witness;
+    private final Dice dice;
+
+    FlowFaults(Rig rig, Watch watch, Witness witness, Dice dice) {
+        this.rig = rig;
+        this.watch = watch;
+        this.witness = witness;
+        this.dice = dice;
+    }
+
+    void interrupt(Fault fault) {
+        interrupt(fault, anyProtocol());
+    }
+
+    /** One sink fails every FlowFile while the other goes on storing, for longer than it takes to suspect an outage. */
+    void takeSinkDown() {
+        Protocol protocol = anyProtocol();
+        Sink sink = dice.pick(List.of(Sink.values()));
+        LiveProcessor gate = processor(protocol, ChaosFlow.gate(sink));
+        watch.record(Fault.SINK_OUTAGE, sink.label() + " of " + protocol.group(), () -> {
+            setDown(gate, true);
+            dice.pause(5_000, 7_000);
+            interrupt(dice.pick(INTERRUPTIONS), protocol);
+            setDown(gate, false);
+        });
+    }
+
+    /** Each group is interrupted while its letters are on their way. */
+    void replayLetters() {
+        watch.record(Fault.LETTERS_REPLAYED, "both groups", () -> {
+            Replays.begin(rig.files(), witness);
+            for (Protocol protocol : dice.shuffled(List.of(Protocol.values()))) {
+                interrupt(dice.pick(INTERRUPTIONS), protocol);
+            }
+        });
+    }
+
+    /** The queue's processor is stopped first, so that there is something to lose. */
+    void emptyQueue() {
+        Protocol protocol = anyProtocol();
+        String name = dice.pick(STEPS);
+        LiveProcessor processor = processor(protocol, name);
+        LiveQueue queue = lookUp(() -> rig.flow(protocol).queueInto(name));
+        watch.record(Fault.QUEUE_EMPTIED, "into " + name + " of " + protocol.group(), () -> {
+            insist(processor::stop);
+            LocalCluster.patiently("FlowFiles in front of " + name).until(() -> queue.size() > 0);
+            insist(queue::empty);
+            insist(processor::start);
+        });
+    }
+
+    void disableService() {
+        Protocol protocol = anyProtocol();
+        LiveGroup flow = rig.flow(protocol);
+        // It is invalid for a while after the lineage task was stopped, and a group's stop would pass it over.
+        LiveProcessor commit = processor(protocol, ChaosFlow.COMMIT);
+        LocalCluster.patiently("Commit to be valid")
+                .until(() -> commit.validationErrors().isEmpty());
+        watch.record(Fault.SERVICE_DISABLED, protocol.group(), () -> {
+            insist(flow::stop);
+            insist(flow::disableServices);
+            insist(flow::start);
+            rig.awaitWhole();
+        });
+    }
+
+    /** Nothing can be committed meanwhile. A ConsumeEvents or a step of the flow is stopped and started in that time. */
+    void stopLineageTask() {
+        watch.record(Fault.LINEAGE_TASK_STOPPED, "both nodes", () -> {
+            insist(() -> rig.cluster().node(0).lineageTasks().forEach(LiveReportingTask::stop));
+            interrupt(dice.pick(List.of(Fault.CONSUME_STOPPED, Fault.STEP_STOPPED)));
+            insist(() -> rig.cluster().node(0).lineageTasks().forEach(LiveReportingTask::start));
+        });
+    }
+
+    private void interrupt(Fault fault, Protocol protocol) {
+        String name = dice.pick(
+                switch (fault) {
+                    case CONSUME_STOPPED -> CONSUMERS;
+                    case STEP_STOPPED -> STEPS;
+                    case FINISHER_STOPPED -> FINISHERS;
+                    default -> Stream.of(CONSUMERS, STEPS, FINISHERS).map(dice::pick).toList();
+                });
+        Consumer<LiveProcessor> halt =
+                fault == Fault.PROCESSOR_TERMINATED ? LiveProcessor::terminate : LiveProcessor::stop;
+        LiveProcessor processor = processor(protocol, name);
+        watch.record(fault, name + " of " + protocol.group(), () -> {
+            insist(() -> halt.accept(processor));
+            dice.pause(200, 1_500);
+            insist(processor::start);
+        });
+    }
+
+    private Protocol anyProtocol() {
+        return dice.pick(List.of(Protocol.values()));
+    }
+
+    private LiveProcessor processor(Protocol protocol, String name) {
+        return lookUp(() -> rig.flow(protocol).processor(name));
+    }
+
+    private static void setDown(LiveProcessor gate, boolean down) {
+        insist(gate::stop);
+        insist(() -> gate.set(ChaosFlow.gateSettings(down)));
+        insist(gate::start);
+    }
+
+    private static <T> T lookUp(Supplier<T> part) {
+        return LocalCluster.patiently("a part of the flow").until(part::get, Objects::nonNull);
+    }
+
+    /** NiFi refuses changes while a node connects. */
+    private static void insist(Runnable change) {
+        LocalCluster.patiently("NiFi to take a change").untilAsserted(change::run);
+    }
+}
