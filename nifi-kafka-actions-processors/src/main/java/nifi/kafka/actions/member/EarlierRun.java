@@ -20,6 +20,12 @@ import nifi.kafka.actions.tracking.FlowView;
 final class EarlierRun {
     private static final long ASK_AGAIN_MILLIS = 500;
 
+    /**
+     * NiFi starts a reporting task up to five seconds after the processors. Until then nothing shows what is in the flow,
+     * and after a crash what goes out has to come again.
+     */
+    private static final long TASK_START_MILLIS = 10_000;
+
     private final FlowView flow;
     private final HandoverWait wait;
     private final GroupClient client;
@@ -31,6 +37,8 @@ final class EarlierRun {
     private boolean undecided;
 
     private long askAt;
+    /** The last time at which no partition was new. */
+    private long settledAt;
 
     EarlierRun(FlowView flow, HandoverWait wait, GroupClient client, Mailbox mailbox, Alarms alarms, Clock clock) {
         this.flow = flow;
@@ -51,6 +59,7 @@ final class EarlierRun {
                 check(partition, wait.isOver() && !partition.awaitsLineage() && !undecided);
             }
         }
+        settledAt = isNew ? settledAt : clock.millis();
         if (!asking && (isNew || anyWaits) && clock.millis() >= askAt) {
             asking = true;
             List<OwnedPartition> waiting = partitions.stream()
@@ -66,11 +75,14 @@ final class EarlierRun {
     private void answered(List<OwnedPartition> waiting, Optional<Set<Receipt>> inFlow) {
         asking = false;
         undecided = inFlow.isEmpty();
+        boolean awaitsTask = undecided && flow.isTaskMissed() && clock.millis() - settledAt < TASK_START_MILLIS;
         Map<GroupPartition, List<Receipt>> byPlace =
                 inFlow.orElse(Set.of()).stream().collect(Collectors.groupingBy(GroupPartition::of));
         for (OwnedPartition partition : waiting) {
             if (inFlow.isEmpty() && partition.awaitsEarlierRun()) {
                 wait.begin();
+            } else if (awaitsTask) {
+                askAt = clock.millis() + ASK_AGAIN_MILLIS;
             } else if (partition.inherit(byPlace.getOrDefault(partition.place, List.of()))
                     && partition.awaitsEarlierRun()) {
                 check(partition, true);

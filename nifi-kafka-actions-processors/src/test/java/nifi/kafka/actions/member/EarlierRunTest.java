@@ -50,6 +50,39 @@ class EarlierRunTest {
         assertEquals(9, kafka.commits.get(PARTITION).offset());
     }
 
+    @Test
+    void aNewPartitionWaitsForATaskThatIsStartingAndRepeatsNothingThatItShows() {
+        node = new Settings().node(kafka, time);
+        IntStream.range(0, 2).forEach(i -> kafka.append(PARTITION, "key"));
+        node.start();
+        Receipt alive = emitted(1).getFirst();
+        provenance.write(Step.Kind.RECEIVED, new UUID(0, 1), "consume", List.of(alive));
+        node.crash();
+        node.tracker.missedBy("service");
+        node.start();
+
+        assertEquals(List.of(), emitted(1));
+        node.tracker.attach(provenance, new LineageTracker.Start(0, 0), () -> {});
+
+        assertEquals(
+                List.of(Range.of(1)), emitted(1).stream().map(Receipt::range).toList());
+    }
+
+    @Test
+    void aTaskThatDoesNotStartHoldsANewPartitionUpOnlyForAWhile() {
+        node = new Settings().node(kafka, time);
+        kafka.append(PARTITION, "key");
+        node.start();
+
+        List<Receipt> receipts = new ArrayList<>();
+        while (time.now < 15_000) {
+            node.tracker.missedBy("service");
+            receipts.addAll(emitted(1));
+        }
+
+        assertEquals(List.of(Range.of(0)), receipts.stream().map(Receipt::range).toList());
+    }
+
     private List<Receipt> emitted(int eventsPerFlowFile) {
         List<Receipt> receipts = new ArrayList<>();
         for (int pass = 0; pass < 50; pass++) {
