@@ -52,6 +52,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
     final SnapshotTaker snapshots;
     final AssignedPartitions assigned = new AssignedPartitions();
     private final DeliverySchedule schedule = new DeliverySchedule();
+    private final MembershipCheck membership = new MembershipCheck();
     private final String group;
     private final Timing timing;
     private final Clock clock;
@@ -251,6 +252,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
         boolean hasEvents = hasRedeliveries || partitions.stream().anyMatch(OwnedPartition::hasNewEvents);
         Function<GroupPartition, OwnedPartition> owners = place -> Objects.requireNonNull(assignment.owned(place));
         topicWatch.tick(hasEvents || clock.millis() < busyUntil);
+        membership.tick(partitions, topicWatch.unansweredMillis(), clock.millis());
         assignment.tick(topicWatch::isNew);
         watchdog.tick(owners);
         outageWatch.tick(partitions, clock.millis());
@@ -258,7 +260,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
         if (!hasRedeliveries) {
             resender.tick(owners, judge.isOutage());
         }
-        if (hasEvents && topicWatch.isFresh()) {
+        if (hasEvents && topicWatch.isFresh() && !membership.isInDoubt()) {
             if (judge.isOutage()) {
                 dispatcher.probeRetry(partitions, judge.probes, clock.millis());
             } else {

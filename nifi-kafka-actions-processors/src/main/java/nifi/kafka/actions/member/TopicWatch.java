@@ -38,6 +38,8 @@ final class TopicWatch {
     private long askedAt = -IDLE_INTERVAL_MILLIS;
     private long listedAt = -IDLE_INTERVAL_MILLIS;
     private long knownAt = -FRESH_MILLIS;
+    /** When the first look-up since the last answer began, or -1. */
+    private long unansweredSince = -1;
 
     TopicWatch(
             Subscription subscription,
@@ -63,6 +65,7 @@ final class TopicWatch {
         }
         asking = true;
         askedAt = now;
+        unansweredSince = unansweredSince < 0 ? now : unansweredSince;
         Supplier<Collection<String>> candidates = candidates(now);
         mailbox.inBackground(() -> brokers.describe(withReplayTopics(candidates.get())), this::found, this::failed);
     }
@@ -74,6 +77,11 @@ final class TopicWatch {
 
     boolean isFresh() {
         return clock.millis() - knownAt < FRESH_MILLIS;
+    }
+
+    /** For how long look-ups have gone without an answer. */
+    long unansweredMillis() {
+        return unansweredSince < 0 ? 0 : clock.millis() - unansweredSince;
     }
 
     /** Whether the topic has appeared since the first look. */
@@ -109,6 +117,7 @@ final class TopicWatch {
     private void found(Map<String, Topic> topics) {
         asking = false;
         timedOutBefore = false;
+        unansweredSince = -1;
         knownAt = clock.millis();
         names = Set.copyOf(topics.keySet());
         if (presentAtFirst == null) {

@@ -35,6 +35,9 @@ final class FakeClient implements GroupClient {
 
     int maxPollRecords = 1_000;
 
+    /** For so many polls it fetches and hears nothing of its group, as a consumer does while it looks for the coordinator. */
+    int pollsWithoutCoordinator;
+
     FakeClient(FakeKafka kafka) {
         this.kafka = kafka;
     }
@@ -49,10 +52,14 @@ final class FakeClient implements GroupClient {
         if (listener == null) {
             return List.of();
         }
-        if (kafka.failureRate == 0 || kafka.random.nextInt(3) == 0) {
-            deliverCommits();
+        if (pollsWithoutCoordinator > 0) {
+            pollsWithoutCoordinator--;
+        } else {
+            if (kafka.failureRate == 0 || kafka.random.nextInt(3) == 0) {
+                deliverCommits();
+            }
+            rebalance();
         }
-        rebalance();
         List<Polled> polled = new ArrayList<>();
         for (TopicPartition partition : assigned) {
             if (!paused.contains(partition)) {
