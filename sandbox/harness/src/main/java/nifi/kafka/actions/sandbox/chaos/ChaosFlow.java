@@ -70,8 +70,10 @@ final class ChaosFlow {
                     .to(check, "success");
         }
         Processor commit = finisher(flow, session, COMMIT, Types.COMMIT_OFFSETS).terminate("success", "pending");
+        // With fewer attempts, the first events of an outage use theirs up before three have failed by themselves.
         Processor retry = finisher(flow, session, RETRY, Types.RETRY_EVENTS)
-                .set("Max Attempts", "2")
+                .every("100 ms")
+                .set("Max Attempts", "4")
                 .set("Initial Backoff", "100 ms")
                 .terminate("scheduled");
         Processor park = finisher(flow, session, PARK, Types.DEAD_LETTER_EVENTS)

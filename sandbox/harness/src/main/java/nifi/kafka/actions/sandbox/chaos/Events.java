@@ -55,7 +55,7 @@ final class Events {
 
     /** The periods are odd multiples of {@link #SINGLE_EVERY}, so that every partition gets its share. */
     static boolean isPoison(int id) {
-        return id % 4_040 == 0 || id % 10_040 == 1;
+        return id % 8_040 == 0 || id % 20_040 == 1;
     }
 
     /** Every single event has several pieces. So have as many batched ones, and a batch is split in the middle of those. */

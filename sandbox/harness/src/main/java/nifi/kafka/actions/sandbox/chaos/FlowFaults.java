@@ -34,8 +34,10 @@ final class FlowFaults {
         this.dice = dice;
     }
 
+    /** The other group is interrupted too, because the wait for the recovery takes longer than either. */
     void interrupt(Fault fault) {
-        interrupt(fault, anyProtocol());
+        Protocol protocol = anyProtocol();
+        interrupt(fault, protocol, () -> interruptSomehow(protocol.other()));
     }
 
     /** One sink fails every FlowFile while the other goes on storing, for longer than it takes to suspect an outage. */
@@ -46,7 +48,7 @@ final class FlowFaults {
         watch.record(Fault.SINK_OUTAGE, sink.label() + " of " + protocol.group(), () -> {
             setDown(gate, true);
             dice.pause(5_000, 7_000);
-            interrupt(dice.pick(INTERRUPTIONS), protocol);
+            interruptSomehow(protocol);
             setDown(gate, false);
         });
     }
@@ -55,9 +57,7 @@ final class FlowFaults {
     void replayLetters() {
         watch.record(Fault.LETTERS_REPLAYED, "both groups", () -> {
             Replays.begin(rig.files(), witness);
-            for (Protocol protocol : dice.shuffled(List.of(Protocol.values()))) {
-                interrupt(dice.pick(INTERRUPTIONS), protocol);
-            }
+            dice.shuffled(List.of(Protocol.values())).forEach(this::interruptSomehow);
         });
     }
 
@@ -72,6 +72,7 @@ final class FlowFaults {
             LocalCluster.patiently("FlowFiles in front of " + name).until(() -> queue.size() > 0);
             insist(queue::empty);
             insist(processor::start);
+            interruptSomehow(protocol.other());
         });
     }
 
@@ -94,12 +95,16 @@ final class FlowFaults {
     void stopLineageTask() {
         watch.record(Fault.LINEAGE_TASK_STOPPED, "both nodes", () -> {
             insist(() -> rig.cluster().node(0).lineageTasks().forEach(LiveReportingTask::stop));
-            interrupt(dice.pick(List.of(Fault.CONSUME_STOPPED, Fault.STEP_STOPPED)));
+            interrupt(dice.pick(List.of(Fault.CONSUME_STOPPED, Fault.STEP_STOPPED)), anyProtocol(), () -> {});
             insist(() -> rig.cluster().node(0).lineageTasks().forEach(LiveReportingTask::start));
         });
     }
 
-    private void interrupt(Fault fault, Protocol protocol) {
+    private void interruptSomehow(Protocol protocol) {
+        interrupt(dice.pick(INTERRUPTIONS), protocol, () -> {});
+    }
+
+    private void interrupt(Fault fault, Protocol protocol, Runnable beforeRecovery) {
         String name = dice.pick(
                 switch (fault) {
                     case CONSUME_STOPPED -> CONSUMERS;
@@ -114,6 +119,7 @@ final class FlowFaults {
             insist(() -> halt.accept(processor));
             dice.pause(200, 1_500);
             insist(processor::start);
+            beforeRecovery.run();
         });
     }
 

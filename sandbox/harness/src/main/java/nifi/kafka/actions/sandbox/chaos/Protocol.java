@@ -18,6 +18,10 @@ enum Protocol {
         return name().toLowerCase(Locale.ROOT);
     }
 
+    Protocol other() {
+        return this == CLASSIC ? CONSUMER : CLASSIC;
+    }
+
     /** Under the consumer protocol the timeouts are the broker's settings. */
     Map<String, String> clientSettings() {
         return switch (this) {
