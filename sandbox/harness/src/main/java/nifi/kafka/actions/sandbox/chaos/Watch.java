@@ -22,7 +22,7 @@ final class Watch implements AutoCloseable {
     private static final Duration RECOVERY_PATIENCE = Duration.ofMinutes(2);
 
     /**
-     * One fault, from its start until all was whole again.
+     * One fault, from its start until it was repaired, with the duplicates up to the recovery.
      *
      * @param inner whether it struck during another. That one has the duplicates and the recovery of both
      */
@@ -60,13 +60,15 @@ final class Watch implements AutoCloseable {
             return;
         }
         striking = true;
+        Duration until = from;
         try {
             strikeAndRepair.run();
+            until = elapsed();
             awaitCaughtUp();
         } finally {
             striking = false;
             Map<Protocol, Long> duplicates = newDuplicates();
-            strikes.add(new Strike(fault, false, from, elapsed(), duplicates));
+            strikes.add(new Strike(fault, false, from, until, duplicates));
             duplicates.forEach((protocol, count) -> log("  %,d duplicates in %s".formatted(count, protocol.group())));
         }
     }
