@@ -77,7 +77,8 @@ class AbsenceTest {
             time.now += PASS_MILLIS;
             node.finishBackgroundWork();
             node.trigger().ifPresent(batch -> {
-                SimulatedNode.emit(batch, 1).forEach(sent -> offsets.add(sent.receipt().range().first()));
+                SimulatedNode.emit(batch, 1)
+                        .forEach(sent -> offsets.add(sent.receipt().range().first()));
                 batch.committed();
             });
         }

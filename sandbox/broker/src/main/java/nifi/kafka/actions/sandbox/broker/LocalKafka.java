@@ -148,7 +148,8 @@ public final class LocalKafka implements AutoCloseable {
     private String listeners(int node, Set<String> except, Function<String, List<Integer>> ports) {
         return portsByListener.keySet().stream()
                 .filter(listener -> !except.contains(listener))
-                .map(listener -> listener + "://" + address(ports.apply(listener).get(node)))
+                .map(listener ->
+                        listener + "://" + address(ports.apply(listener).get(node)))
                 .collect(joining(","));
     }
 

@@ -52,7 +52,8 @@ public final class Chaos {
         }
         System.out.printf("%nAll runs in %s:%n%s%n", totals.file(), totals.sums());
         System.out.printf(
-                "%n%s with seed %d. Sinks and logs are in %s%n", passed ? "PASSED" : "FAILED", plan.seed(), Project.target());
+                "%n%s with seed %d. Sinks and logs are in %s%n",
+                passed ? "PASSED" : "FAILED", plan.seed(), Project.target());
         System.exit(passed ? 0 : 1);
     }
 
@@ -88,7 +89,11 @@ public final class Chaos {
                     && drained
                     && reconciled
                     && verdicts.values().stream().allMatch(Judge.Verdict::isClean);
-            totals.add(plan.seed(), passed, watch.strikes().stream().map(Watch.Strike::fault).toList(), verdicts.values());
+            totals.add(
+                    plan.seed(),
+                    passed,
+                    watch.strikes().stream().map(Watch.Strike::fault).toList(),
+                    verdicts.values());
             return passed;
         }
     }

@@ -110,7 +110,8 @@ final class FlowFaults {
                     case CONSUME_STOPPED -> CONSUMERS;
                     case STEP_STOPPED -> STEPS;
                     case FINISHER_STOPPED -> FINISHERS;
-                    default -> Stream.of(CONSUMERS, STEPS, FINISHERS).map(dice::pick).toList();
+                    default ->
+                        Stream.of(CONSUMERS, STEPS, FINISHERS).map(dice::pick).toList();
                 });
         Consumer<LiveProcessor> halt =
                 fault == Fault.PROCESSOR_TERMINATED ? LiveProcessor::terminate : LiveProcessor::stop;

@@ -51,7 +51,8 @@ final class Load implements AutoCloseable {
         timer.close();
         producer.flush();
         if (acknowledged.get() != sent.get()) {
-            throw new IllegalStateException("Kafka took only " + acknowledged + " of " + sent + " events in their order");
+            throw new IllegalStateException(
+                    "Kafka took only " + acknowledged + " of " + sent + " events in their order");
         }
         return sent.get();
     }
@@ -69,7 +70,8 @@ final class Load implements AutoCloseable {
             TopicPartition partition = Events.partition(id);
             long offset = sentTo.merge(partition, 1L, Long::sum) - 1;
             var unused = producer.send(
-                    new ProducerRecord<>(partition.topic(), partition.partition(), null, value), (metadata, failure) -> {
+                    new ProducerRecord<>(partition.topic(), partition.partition(), null, value),
+                    (metadata, failure) -> {
                         if (failure == null && metadata.offset() == offset) {
                             acknowledged.incrementAndGet();
                         }

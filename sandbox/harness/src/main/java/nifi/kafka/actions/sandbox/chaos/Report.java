@@ -71,7 +71,8 @@ final class Report {
 
     private static void name(String what, List<Integer> ids) {
         if (!ids.isEmpty()) {
-            System.out.println("  The first ids that were " + what + ": " + ids.subList(0, Math.min(ids.size(), MAX_NAMED)));
+            System.out.println(
+                    "  The first ids that were " + what + ": " + ids.subList(0, Math.min(ids.size(), MAX_NAMED)));
         }
     }
 }

@@ -19,7 +19,8 @@ record Totals(Path file) {
         figures.put("runs", 1L);
         figures.put("failed", passed ? 0L : 1L);
         figures.put("faults", (long) faults.size());
-        figures.put("events", verdicts.stream().mapToLong(Judge.Verdict::sent).max().orElse(0));
+        figures.put(
+                "events", verdicts.stream().mapToLong(Judge.Verdict::sent).max().orElse(0));
         figures.put("lost", sum(verdicts, verdict -> verdict.lost().size()));
         figures.put("early", sum(verdicts, verdict -> verdict.early().size()));
         figures.put("misplaced", sum(verdicts, verdict -> verdict.misplaced().size()));
