@@ -33,6 +33,7 @@ class ArchitectureTest {
             "state",
             "partition",
             "metrics",
+            "alarm",
             "member",
             "deadletter",
             "session",

@@ -1,6 +1,7 @@
 package nifi.kafka.actions.member;
 
 import java.util.function.Consumer;
+import nifi.kafka.actions.alarm.Alarms;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.state.History;
 

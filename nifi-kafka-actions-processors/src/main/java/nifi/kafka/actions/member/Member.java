@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import nifi.kafka.actions.alarm.Alarms;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.DeliveryBatch;
 import nifi.kafka.actions.api.Event;

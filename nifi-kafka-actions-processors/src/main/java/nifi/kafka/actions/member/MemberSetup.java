@@ -1,6 +1,7 @@
 package nifi.kafka.actions.member;
 
 import java.util.concurrent.Executor;
+import nifi.kafka.actions.alarm.Alarms;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Timing;

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import nifi.kafka.actions.alarm.Alarms;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.api.GroupPartition;

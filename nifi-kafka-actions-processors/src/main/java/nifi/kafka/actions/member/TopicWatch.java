@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import nifi.kafka.actions.alarm.Alarms;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Topics;

@@ -64,7 +64,10 @@ final class RetryHandler {
             return Outcome.EXHAUSTED;
         }
         int failures = receipt.attempt().failures() + 1;
-        if (receipt.events() == 1 && !request.last() && !(request.pauses() && judge.isOutage())) {
+        // A merge's failure may be another event's. If it is merged again it counts, or it would come round for ever.
+        boolean isOwn =
+                receipt.events() == 1 && (!request.merged() || receipt.attempt().isolated());
+        if (isOwn && !request.last() && !(request.pauses() && judge.isOutage())) {
             partition.ledger.failures().raise(receipt.range().first(), failures);
         }
         failing.forEach(delivery -> delivery.failures = failures);

@@ -99,7 +99,7 @@ public class DeadLetterEvents extends SessionProcessor {
             "The FlowFile stood for several events. None was parked: they come again in halves, or out of a merge alone, until only the bad ones return here. Auto-terminate it.");
     static final Relationship FAILURE = relationship(
             "failure",
-            "The event was not parked, or Kafka has not recorded that. Send the FlowFile here again, or let the event return after Redelivery Timeout.");
+            "The event was not parked, or Kafka has not recorded that; kafka.error says why. An open event returns by itself. Some FlowFiles are refused every time, so do not loop this back without a limit.");
 
     /** Flows of 0.1.0 store its default as if it had been typed. */
     private static final String OLD_DEFAULT_REASON =

@@ -62,7 +62,7 @@ public class RetryEvents extends SessionProcessor {
 
     static final PropertyDescriptor MAX_ATTEMPTS = Descriptors.required(
                     "Max Attempts",
-                    "How often an event may fail, the first attempt included, before it goes to exhausted. Failures in an outage or as part of a batch, and redeliveries after a timeout, do not count.")
+                    "How often an event may fail, the first attempt included, before it goes to exhausted. Failures in an outage or as part of a batch or merge, and redeliveries after a timeout, do not count.")
             .defaultValue("5")
             .addValidator(Inputs.validator(Inputs::positive))
             .build();
@@ -165,7 +165,7 @@ public class RetryEvents extends SessionProcessor {
             if (outcome.status() == Outcome.Status.UNDECIDED) {
                 session.transfer(answer.flowFile());
             } else if (last && outcome.status() != Outcome.Status.DONE) {
-                // Only the events' owner can grant a further attempt.
+
                 count(session, "Retries Exhausted", 1);
                 session.transfer(answer.flowFile(), EXHAUSTED);
             } else if (outcome.status() == Outcome.Status.FAILED) {

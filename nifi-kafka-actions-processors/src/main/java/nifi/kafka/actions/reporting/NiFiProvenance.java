@@ -54,11 +54,11 @@ final class NiFiProvenance implements Provenance {
             List<ProvenanceEventRecord> read = fetcher.fetch(firstId, maxEvents);
             canvas.nextTurn();
             List<Step> found = new ArrayList<>(read.size());
-for (ProvenanceEventRecord event : read) {
- found.add(steps.of(event));
- overruns.see(event, found.getLast().flowFile(), canvas);
-}
-return found;
+            for (ProvenanceEventRecord event : read) {
+                found.add(steps.of(event));
+                overruns.see(event, found.getLast().flowFile(), canvas);
+            }
+            return found;
         } catch (RuntimeException failure) {
             // A file that is being compressed fails a read now and then. If that lasts, it is reported as a gap.
             log.debug("Cannot read provenance from event {}", firstId, failure);

@@ -148,7 +148,18 @@ public final class Router {
                 done = Objects.requireNonNullElseGet(done, () -> idleGroups.doneAndNotParked(place));
                 return done.test(receipt.range()) ? Outcome.ACCEPTED : Outcome.notParked(noOwner);
             }
-            return noOwner;
+            return issuedHere && (request instanceof Request.Retry || request instanceof Request.Isolate)
+                    ? sendAgain(receipt)
+                    : noOwner;
+        }
+
+        /** The next owner delivers the events, and it alone can tell a last attempt from an outage. */
+        private Outcome sendAgain(Receipt receipt) {
+            return receipt.source().doneOnRead()
+                    ? Outcome.failed(
+                            "The events of " + place
+                                    + " were committed when they were read, and cannot come again. Set Commit Strategy to Manual to retry events.")
+                    : Outcome.ACCEPTED;
         }
 
         private Outcome advance(Request.UpTo request) {

@@ -94,17 +94,22 @@ final class OwnEvents {
     }
 
     /** The length of the shortest session that is expected. */
-synchronized int shortest() {
- return expected.values().stream().mapToInt(series -> series.flowFiles.size()).min().orElse(WORTH_SKIPPING);
-}
+    synchronized int shortest() {
+        return expected.values().stream()
+                .mapToInt(series -> series.flowFiles.size())
+                .min()
+                .orElse(WORTH_SKIPPING);
+    }
 
-/** How many events of its session come before the step, or 0 if it is not expected. */
-synchronized int placeOf(Step step) {
- return expected.values().stream().filter(series -> series.kind == step.kind() && series.component.equals(step.component()))
-  .mapToInt(series -> series.flowFiles.indexOf(step.flowFile())).reduce(0, Math::max);
-}
+    /** How many events of its session come before the step, or 0 if it is not expected. */
+    synchronized int placeOf(Step step) {
+        return expected.values().stream()
+                .filter(series -> series.kind == step.kind() && series.component.equals(step.component()))
+                .mapToInt(series -> series.flowFiles.indexOf(step.flowFile()))
+                .reduce(0, Math::max);
+    }
 
-/** Call it for each step, in order. Returns the series that the step belongs to. */
+    /** Call it for each step, in order. Returns the series that the step belongs to. */
     synchronized @Nullable Series applied(Step step) {
         Series series = expected.isEmpty() ? null : expected.remove(keyOf(step));
         if (series != null && ++series.applied < series.flowFiles.size()) {

@@ -17,7 +17,7 @@ final class ProvenanceReader {
     /** Enough to find the start of a session whose events can be skipped. */
     private static final int FIRST_STRIDE = 16;
     /** After this many events with nothing to skip, other flows write most of them, and looking ahead does not pay. */
-private static final int WORTH_LOOKING_AHEAD = 4_000;
+    private static final int WORTH_LOOKING_AHEAD = 4_000;
     /** An id that has not appeared after this long never will. */
     private static final long GAP_MILLIS = 5_000;
     /** Lets a caller look at its own deadline while a long history is read. */
@@ -131,15 +131,24 @@ private static final int WORTH_LOOKING_AHEAD = 4_000;
     }
 
     /** Ends soon after the start of the next session of ours. A wrong guess costs only time. */
-private int stride(Provenance provenance, long maxId) {
- if (unskipped == 0) { return FIRST_STRIDE; }
- if (unskipped > WORTH_LOOKING_AHEAD) { return (int) Math.min(unskipped / 2, LARGE_BATCH); }
- int length = own.shortest();
- if (next + length - 1 > maxId) { return BATCH; }
- // A session that begins within so many events still lasts at the last of them.
- int before = provenance.read(next + length - 1, 1).stream().mapToInt(own::placeOf).findFirst().orElse(0);
- return Math.max(FIRST_STRIDE, length - before);
-}
+    private int stride(Provenance provenance, long maxId) {
+        if (unskipped == 0) {
+            return FIRST_STRIDE;
+        }
+        if (unskipped > WORTH_LOOKING_AHEAD) {
+            return (int) Math.min(unskipped / 2, LARGE_BATCH);
+        }
+        int length = own.shortest();
+        if (next + length - 1 > maxId) {
+            return BATCH;
+        }
+        // A session that begins within so many events still lasts at the last of them.
+        int before = provenance.read(next + length - 1, 1).stream()
+                .mapToInt(own::placeOf)
+                .findFirst()
+                .orElse(0);
+        return Math.max(FIRST_STRIDE, length - before);
+    }
 
     /** Looks for the series' last event, or an earlier one if those of other sessions have got in between. */
     private boolean skipOwn(Provenance provenance, OwnEvents.@Nullable Series series, List<Step> steps) {

@@ -60,6 +60,17 @@ class ProvenanceReadingTest {
         assertTrue(provenance.decoded < COUNT / 10, provenance.decoded + " events were read");
     }
 
+    @Test
+    void aSessionOfOursIsAlsoSkippedBehindThatOfAnotherFlow() {
+        IntStream.range(0, 1_700).forEach(i -> provenance.write(Step.Kind.SEEN, new UUID(1, i), "other", List.of()));
+        IntStream.range(0, COUNT).forEach(this::receive);
+
+        assertTrue(tracker.catchUp(0));
+
+        assertEquals(COUNT, tracker.open(1).size());
+        assertTrue(provenance.decoded < 1_720, provenance.decoded + " events were read");
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 5, 50})
     void aCloneAmongTheEventsOfOurOwnSessionIsNotSkipped(int clones) {

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import nifi.kafka.actions.alarm.Alarms;
 import nifi.kafka.actions.api.Bulletins;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.api.DeliveryBatch;

@@ -2,7 +2,9 @@ package nifi.kafka.actions.processors;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.Test;
@@ -85,6 +87,34 @@ class RetryEventsTest extends BrokerTest {
         MockNode other = node();
 
         only(other.pass(new RetryEvents(), consume(other, topic).take(1), "Max Attempts", "3"), RetryEvents.EXHAUSTED);
+    }
+
+    @Test
+    void theFailureOfAMergeDoesNotCountAgainstItsEvents() {
+        MockSource source = consume(node, topic);
+        TestRunner merged = node.runner(new RetryEvents(), "Max Attempts", "2", "Initial Backoff", "0 ms");
+        Map<String, String> receipts = new HashMap<>();
+        source.take(3).subList(0, 2).forEach(event -> receipts.putAll(event.getAttributes()));
+        merged.enqueue("", receipts);
+        only(MockNode.drain(merged), RetryEvents.SCHEDULED);
+
+        only(node.pass(new RetryEvents(), source.take(2).subList(0, 1), "Max Attempts", "2"), RetryEvents.SCHEDULED);
+    }
+
+    @Test
+    void aLastAttemptWhosePartitionHasGoneIsLeftToTheNextOwnerUnlessItsEventIsCommitted() {
+        MockSource manual = consume(node, topic, "Redelivery Timeout", "2 sec");
+        List<MockFlowFile> open = manual.take(3).subList(0, 1);
+        MockSource onRead =
+                consume(node, topicWith(1), "Commit Strategy", "After Each Read", "Consumer Group ID", group + "-read");
+        List<MockFlowFile> committed = onRead.take(1);
+        manual.stop();
+        onRead.stop();
+        until(() ->
+                probe.members(group).isEmpty() && probe.members(group + "-read").isEmpty());
+
+        only(node.pass(new RetryEvents(), open, "Max Attempts", "1"), RetryEvents.SCHEDULED);
+        only(node.pass(new RetryEvents(), committed), RetryEvents.FAILURE);
     }
 
     @Test

@@ -114,6 +114,10 @@ public final class Browser implements AutoCloseable {
 
     @Override
     public void close() {
-        try { driver.quit(); } finally { service.stop(); }
+        try {
+            driver.quit();
+        } finally {
+            service.stop();
+        }
     }
 }

@@ -1,4 +1,4 @@
-package nifi.kafka.actions.member;
+package nifi.kafka.actions.alarm;
 
 import java.util.List;
 import nifi.kafka.actions.outage.OutageJudge;
@@ -6,7 +6,7 @@ import nifi.kafka.actions.partition.OwnedPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Has the judge weigh the evidence now and then, and tells the operator when an outage begins and ends. */
-final class OutageWatch {
+public final class OutageWatch {
     private static final long REVIEW_MILLIS = 250;
 
     private final OutageJudge judge;
@@ -16,13 +16,13 @@ final class OutageWatch {
     /** The problem's name while an outage lasts. Each has its own, so that none passes for a repeat of the last. */
     private @Nullable String outage;
 
-    OutageWatch(OutageJudge judge, String group, Alarms alarms) {
+    public OutageWatch(OutageJudge judge, String group, Alarms alarms) {
         this.judge = judge;
         this.group = group;
         this.alarms = alarms;
     }
 
-    void tick(List<OwnedPartition> partitions, long now) {
+    public void tick(List<OwnedPartition> partitions, long now) {
         if (now < reviewAt) {
             return;
         }

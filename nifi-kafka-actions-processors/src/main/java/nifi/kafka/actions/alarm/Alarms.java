@@ -1,4 +1,4 @@
-package nifi.kafka.actions.member;
+package nifi.kafka.actions.alarm;
 
 import java.util.Set;
 import nifi.kafka.actions.api.Bulletins;
@@ -9,38 +9,38 @@ import nifi.kafka.actions.kafka.KafkaErrors;
 /** Reports lasting problems, each by a name that tells its repeats. What must be told each time goes to the bulletins. */
 public record Alarms(Bulletins bulletins, Clock clock, Throttle throttle) {
     /** An outage shows in many requests at once, and is still one problem. */
-    static final String BROKER = "broker";
+    public static final String BROKER = "broker";
 
     public Alarms(Bulletins bulletins, Clock clock) {
         this(bulletins, clock, new Throttle());
     }
 
-    void raise(String problem, String message) {
+    public void raise(String problem, String message) {
         if (throttle.isDue(problem, clock.millis())) {
             bulletins.error(message);
         }
     }
 
     /** Reports a failed request under the problem's name, or as the one outage if the broker did not answer. */
-    void raise(String problem, String what, Throwable cause, String consequence) {
+    public void raise(String problem, String what, Throwable cause, String consequence) {
         raise(
                 KafkaErrors.isOutage(cause) ? BROKER : problem,
                 what + ": " + KafkaErrors.explain(cause) + " " + consequence);
     }
 
     /** Reports a failed request that costs nothing but time. */
-    void retrying(String problem, String what, Throwable cause) {
+    public void retrying(String problem, String what, Throwable cause) {
         raise(problem, what, cause, "Nothing is lost, and it is tried again.");
     }
 
     /** For a lasting state that may be intended. */
-    void warn(String problem, String message) {
+    public void warn(String problem, String message) {
         if (throttle.isDue(problem, clock.millis())) {
             bulletins.warn(message);
         }
     }
 
-    Set<String> raised() {
+    public Set<String> raised() {
         return throttle.told(clock.millis());
     }
 }

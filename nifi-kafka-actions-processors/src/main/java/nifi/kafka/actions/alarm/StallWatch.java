@@ -1,4 +1,4 @@
-package nifi.kafka.actions.member;
+package nifi.kafka.actions.alarm;
 
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +11,7 @@ import nifi.kafka.actions.partition.Confirmations;
 import nifi.kafka.actions.partition.OwnedPartition;
 
 /** Tells the operator when events have waited behind a limit for a while, or commits stay unconfirmed. */
-final class StallWatch {
+public final class StallWatch {
     private static final long STALL_MILLIS = 15_000;
     private static final long CHECK_MILLIS = 1_000;
 
@@ -25,14 +25,14 @@ final class StallWatch {
     private Map<Object, Standstill> before = Map.of();
     private long checkAt;
 
-    StallWatch(Subscription subscription, Alarms alarms, Clock clock) {
+    public StallWatch(Subscription subscription, Alarms alarms, Clock clock) {
         this.subscription = subscription;
         this.alarms = alarms;
         this.clock = clock;
     }
 
     /** An outage holds events back on purpose, and has a bulletin of its own. */
-    void tick(List<OwnedPartition> partitions, boolean isOutage) {
+    public void tick(List<OwnedPartition> partitions, boolean isOutage) {
         if (clock.millis() < checkAt) {
             return;
         }
