@@ -1,5 +1,6 @@
 package nifi.kafka.actions.lineage;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.UUID;
@@ -28,6 +29,8 @@ final class Descendant<D> {
     /** Its parents, until it has moved on from the component that made it. */
     List<Descendant<D>> parents = List.of();
 
+    /** Those that this component gave it. */
+    List<Descendant<D>> children = List.of();
     /** Its clones that were reported out of turn. They descend from whatever it turns out to. */
     List<Descendant<D>> siblings = List.of();
 
@@ -43,6 +46,7 @@ final class Descendant<D> {
         if (!component.equals(other)) {
             leaveParents();
             component = other;
+            children = List.of();
             newChildren = 0;
         }
     }
@@ -54,7 +58,11 @@ final class Descendant<D> {
                 : more.stream()
                         .filter(Predicate.not(new HashSet<>(parents)::contains))
                         .toList();
-        added.forEach(parent -> parent.newChildren++);
+        for (Descendant<D> parent : added) {
+            parent.newChildren++;
+            parent.children = parent.children.isEmpty() ? new ArrayList<>(1) : parent.children;
+            parent.children.add(this);
+        }
         parents = parents.isEmpty()
                 ? added
                 : Stream.concat(parents.stream(), added.stream()).toList();

@@ -1,7 +1,9 @@
 package nifi.kafka.actions.lineage;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -65,7 +67,7 @@ public final class Lineage<D> {
             Descendant<D> child = flowFiles.computeIfAbsent(id, unknown -> new Descendant<>(id, branch, component));
             if (child.state == Descendant.State.LIVE && !parents.contains(child)) {
                 if (child.branch != branch) {
-                    move(child, merge(List.of(child.branch, branch), component));
+                    widen(child, branch, component);
                 }
                 if (child.component.equals(component)) {
                     child.addParents(parents);
@@ -314,6 +316,22 @@ public final class Lineage<D> {
     private Branch<D> merge(List<Branch<D>> branches, String component) {
         Set<Branch<D>> distinct = new LinkedHashSet<>(branches);
         return distinct.size() == 1 ? branches.getFirst() : new Branch<>(distinct, component);
+    }
+
+    /** The FlowFile descends from that branch too. So do the children that the component was reported to give it first. */
+    private void widen(Descendant<D> first, Branch<D> more, String component) {
+        Map<Branch<D>, Branch<D>> widened = new HashMap<>();
+        Set<Descendant<D>> found = new HashSet<>(List.of(first));
+        Deque<Descendant<D>> next = new ArrayDeque<>(found);
+        while (!next.isEmpty()) {
+            Descendant<D> flowFile = next.pop();
+            if (flowFile.state == Descendant.State.LIVE && flowFile.branch != more && knows(flowFile.id)) {
+                move(flowFile, widened.computeIfAbsent(flowFile.branch, own -> merge(List.of(own, more), component)));
+            }
+            flowFile.children.stream()
+                    .filter(it -> it.component.equals(component) && found.add(it))
+                    .forEach(next::add);
+        }
     }
 
     private void move(Descendant<D> flowFile, Branch<D> branch) {

@@ -18,15 +18,11 @@ final class EarlyChildren {
     private final SequencedMap<Parent, List<UUID>> byParent = new LinkedHashMap<>();
     private long size;
 
-    boolean awaits(UUID parent, String component) {
-        return !byParent.isEmpty() && byParent.containsKey(new Parent(parent, component));
-    }
-
     void add(UUID parent, String component, List<UUID> children) {
         while (size > REMEMBERED) {
-            size -= 1 + byParent.pollFirstEntry().getValue().size();
+            size -= byParent.pollFirstEntry().getValue().size();
         }
-        size += (awaits(parent, component) ? 0 : 1) + children.size();
+        size += children.size();
         byParent.computeIfAbsent(new Parent(parent, component), key -> new ArrayList<>(children.size()))
                 .addAll(children);
     }
@@ -34,7 +30,7 @@ final class EarlyChildren {
     /** Call it when the component has made that FlowFile. */
     List<UUID> take(UUID parent, String component) {
         List<UUID> children = byParent.isEmpty() ? null : byParent.remove(new Parent(parent, component));
-        size -= children == null ? 0 : 1 + children.size();
+        size -= children == null ? 0 : children.size();
         return children == null ? List.of() : children;
     }
 

@@ -134,11 +134,13 @@ final class StepInterpreter {
 
     private void descend(Step step) {
         String component = step.component();
-        List<UUID> unmade = step.parents().stream()
-                .filter(parent -> !lineage.knows(parent) || earlyChildren.awaits(parent, component))
-                .toList();
         if (step.kind() == Step.Kind.DESCENDED && step.parents().equals(List.of(step.flowFile()))) {
             adoptIfStray(step, step.flowFile());
+        }
+        if (step.kind() == Step.Kind.DESCENDED && !lineage.isEmpty()) {
+            step.parents().stream()
+                    .filter(parent -> !lineage.knows(parent))
+                    .forEach(parent -> earlyChildren.add(parent, component, step.children()));
         }
         List<UUID> parents = step.parents().stream()
                 .filter(parent -> lineage.knows(parent) && !released.contains(parent))
@@ -154,14 +156,6 @@ final class StepInterpreter {
             earlyClones.put(step.flowFile(), step);
             if (earlyClones.size() > REMEMBERED) {
                 earlyClones.pollFirstEntry();
-            }
-        }
-        if (step.kind() == Step.Kind.DESCENDED && !lineage.isEmpty()) {
-            unmade.forEach(parent -> earlyChildren.add(parent, component, step.children()));
-            if (unmade.stream().anyMatch(lineage::knows)) {
-                // The receipts that a parent was adopted by may be only some of its deliveries, and so of its
-                // children's.
-                step.children().forEach(child -> earlyChildren.add(child, component, List.of()));
             }
         }
     }

@@ -16,7 +16,7 @@ import nifi.kafka.actions.tracking.Step;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The tracker on a repository with late and missing events. */
 class LineageTrackerTest {
@@ -139,8 +139,8 @@ class LineageTrackerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void piecesThatAreReportedBeforeTheMergeThatMadeTheirParentAreAwaited(boolean withOneReceipt) {
+    @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+    void piecesThatAreReportedBeforeTheMergeThatMadeTheirParentAreAwaited(boolean withOneReceipt, boolean lastFirst) {
         UUID merged = new UUID(0, 3);
         UUID piece = new UUID(0, 4);
         UUID crumb = new UUID(0, 5);
@@ -150,8 +150,11 @@ class LineageTrackerTest {
                 CLONE,
                 "consume",
                 List.of(RECEIPT.from(new Receipt.Source("group", "events", 1, "id", 1, 1, false))));
-        provenance.write(Step.Kind.DESCENDED, merged, List.of(merged), List.of(piece), "script", receipts);
-        provenance.write(Step.Kind.DESCENDED, piece, List.of(piece), List.of(crumb), "script", receipts);
+        List<List<UUID>> forks = List.of(List.of(ORIGINAL, merged), List.of(merged, piece), List.of(piece, crumb));
+        for (List<UUID> fork : lastFirst ? forks.reversed() : forks) {
+            provenance.write(
+                    Step.Kind.DESCENDED, fork.getFirst(), fork.subList(0, 1), fork.subList(1, 2), "script", receipts);
+        }
         provenance.write(Step.Kind.DESCENDED, merged, List.of(ORIGINAL, CLONE), List.of(merged), "script", receipts);
         tracker.catchUp(0);
 
