@@ -32,7 +32,7 @@ public record DeadLetterTopics(KafkaBrokers brokers) {
     public boolean check(String topic, String source) {
         if (topic.equals(source)) {
             throw new SessionException("Dead Letter Topic is the source topic " + source
-                    + " itself, where the event would" + " come round for ever. Choose another topic.");
+                    + " itself, where the event would come round for ever. Choose another topic.");
         }
         Optional<Config> config = config(topic);
         if (value(config, TopicConfig.CLEANUP_POLICY_CONFIG)

@@ -49,6 +49,7 @@ public final class GroupLetters {
             for (TopicPartition partition : topic.partitions()) {
                 brokers.readAll(
                         partition,
+                        0,
                         ends.getOrDefault(partition, 0L),
                         keepGoing,
                         event -> letter(

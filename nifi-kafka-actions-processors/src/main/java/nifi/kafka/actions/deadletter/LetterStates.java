@@ -118,6 +118,7 @@ final class LetterStates {
     private void read(TopicPartition partition, BiConsumer<Event, Decision> visitor) {
         brokers.readAll(
                 partition,
+                0,
                 ends.getOrDefault(partition, 0L),
                 keepGoing,
                 record -> Decision.read(record).ifPresent(decision -> visitor.accept(record, decision)));

@@ -65,9 +65,10 @@ public interface Brokers {
      */
     void read(TopicPartition partition, List<Range> ascending, Predicate<Event> visitor);
 
-    /** Shows the visitor all that the log holds below the offset. Throws {@link CancellationException} once {@code keepGoing} is false. */
-    default void readAll(TopicPartition partition, long until, BooleanSupplier keepGoing, Consumer<Event> visitor) {
-        read(partition, until == 0 ? List.of() : List.of(new Range(0, until)), event -> {
+    /** Shows the visitor all that the log holds in that range. Throws {@link CancellationException} once {@code keepGoing} is false. */
+    default void readAll(
+            TopicPartition partition, long from, long until, BooleanSupplier keepGoing, Consumer<Event> visitor) {
+        read(partition, from >= until ? List.of() : List.of(new Range(from, until)), event -> {
             if (!keepGoing.getAsBoolean()) {
                 throw new CancellationException();
             }

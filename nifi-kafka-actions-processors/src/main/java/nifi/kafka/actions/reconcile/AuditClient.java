@@ -37,9 +37,6 @@ record AuditClient(Brokers brokers, BooleanSupplier keepGoing) {
     }
 
     void readAll(TopicPartition partition, long from, long until, Consumer<Event> visitor) {
-        read(partition, from, until, event -> {
-            visitor.accept(event);
-            return true;
-        });
+        brokers.readAll(partition, from, until, keepGoing, visitor);
     }
 }

@@ -2,6 +2,7 @@ package nifi.kafka.actions.reconcile;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,13 +53,25 @@ final class DeadLetterAudit {
         known = new TreeMap<>(saved.deadLetters());
     }
 
+    /** The topics of the question, and those in which letters were counted: these stay owed when their topic is taken out of it. */
+    static Set<String> topics(Question question, Map<String, Progress.DeadLetterLog> known) {
+        Set<String> topics = new HashSet<>(question.deadLetterTopics());
+        known.forEach((key, log) -> {
+            if (!log.held().isEmpty()) {
+                topics.add(topicOf(key));
+            }
+        });
+        return topics;
+    }
+
     /** Call it after the positions were read: a letter is written before its event is committed. */
     void read() {
-        Map<String, Topic> topics = client.brokers().describe(question.deadLetterTopics());
+        Set<String> names = topics(question, known);
+        Map<String, Topic> topics = client.brokers().describe(names);
         known.entrySet().removeIf(entry -> {
             String name = topicOf(entry.getKey());
             Topic topic = topics.get(name);
-            boolean isGone = question.deadLetterTopics().contains(name)
+            boolean isGone = names.contains(name)
                     && (topic == null || !topic.hasId(entry.getValue().topicId()));
             if (isGone) {
                 Progress.DeadLetterLog log = entry.getValue();
@@ -73,7 +86,8 @@ final class DeadLetterAudit {
                         it -> lost.merge(
                                 it.origin().partition(), parkedEvents.isReplaying(it.letter()) ? 0L : -1L, Long::sum));
                 reportDeleted(name, lost, log.oldest());
-                if (question.evidence() == Evidence.TALLY) {
+                if (question.evidence() == Evidence.TALLY
+                        && question.deadLetterTopics().contains(name)) {
                     unplaced.unknown(
                             1, "Dead-letter topic " + name + " was deleted, with any letters since the last run.");
                 }
@@ -160,7 +174,7 @@ final class DeadLetterAudit {
         }
     }
 
-    static String topicOf(String key) {
+    private static String topicOf(String key) {
         return key.substring(0, key.indexOf('/'));
     }
 
@@ -189,6 +203,9 @@ final class DeadLetterAudit {
         private final long seenBefore;
         private final long startBefore;
         private final long end;
+        /** Whether the log has become shorter than it was seen to be, as by an unclean leader election. */
+        private final boolean isTruncated;
+
         private final Map<Integer, Long> held;
         private final List<Progress.Letter> oldest;
         /** New letters of events that have been judged. */
@@ -205,6 +222,7 @@ final class DeadLetterAudit {
             this.partition = partition;
             this.end = end;
             topicId = topic.id();
+            isTruncated = end < saved.seenUntil();
             seenBefore = Math.min(saved.seenUntil(), end);
             pendingFrom = Math.min(saved.pendingFrom(), end);
             held = new TreeMap<>(saved.held());
@@ -259,10 +277,11 @@ final class DeadLetterAudit {
                                 + " were deleted unseen, and may have been dead letters of this group.");
             }
             // Also when nothing new was deleted: a letter that went during its replay is needed if that is passed over.
-            if (start > 0 && !held.isEmpty()) {
+            if ((start > 0 || isTruncated) && !held.isEmpty()) {
                 Map<Integer, Long> deleted = new HashMap<>(held);
-                List<Progress.Letter> named =
-                        oldest.stream().filter(letter -> letter.at() < start).toList();
+                List<Progress.Letter> named = oldest.stream()
+                        .filter(letter -> letter.at() < start || letter.at() >= end)
+                        .toList();
                 held.clear();
                 oldest.clear();
                 letters(start, end, this::hold);

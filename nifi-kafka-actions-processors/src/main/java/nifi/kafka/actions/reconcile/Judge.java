@@ -54,6 +54,13 @@ record Judge(
                     ? Figure.SKIPPED
                     : account.lists(Figure.SKIPPED, event.offset()) ? Figure.PROCESSED : verdict;
         }
+        if (verdict == Figure.PROCESSED
+                && evidence == Evidence.EVENT_ID
+                && word == SinkEvidence.Word.NONE
+                && snapshot.mayHaveSkipped(event.offset())) {
+            // A tombstone has no row that would show whether it was done before Up To Offset passed it.
+            verdict = Figure.UNKNOWN;
+        }
         if (verdict == Figure.PROCESSED && evidence == Evidence.TALLY && snapshot.isUndivided(event.offset())) {
             account.add(Figure.UNVERIFIED, 1);
         }

@@ -69,16 +69,16 @@ final class LetterCount {
         long epoch = counting.getAsLong();
         Progress.Parked known = byEpoch.getOrDefault(epoch, NONE);
         byEpoch.put(epoch, new Progress.Parked(known.tallied(), known.found() + 1, known.cleared()));
-        return owed(known) > 0;
+        return known.owed() > 0;
     }
 
     /** How many letters the tallies count that were neither found nor cleared. */
     long owed() {
-        return byEpoch.values().stream().mapToLong(LetterCount::owed).sum();
+        return byEpoch.values().stream().mapToLong(Progress.Parked::owed).sum();
     }
 
     void clear() {
-        byEpoch.replaceAll((epoch, it) -> new Progress.Parked(it.tallied(), it.found(), it.cleared() + owed(it)));
+        byEpoch.replaceAll((epoch, it) -> new Progress.Parked(it.tallied(), it.found(), it.cleared() + it.owed()));
     }
 
     /** Leaves out old epochs that owe nothing. A few stay, because the newest may be one whose commits this run has not seen. */
@@ -86,13 +86,9 @@ final class LetterCount {
         Map<Long, Progress.Parked> kept = new LinkedHashMap<>(byEpoch);
         byEpoch.keySet().stream()
                 .limit(Math.max(0, byEpoch.size() - MAX_EPOCHS))
-                .filter(epoch -> owed(byEpoch.getOrDefault(epoch, NONE)) == 0
+                .filter(epoch -> byEpoch.getOrDefault(epoch, NONE).owed() == 0
                         && checkpoints.stream().noneMatch(it -> it.epoch() == epoch))
                 .forEach(kept::remove);
         return kept;
-    }
-
-    private static long owed(Progress.Parked parked) {
-        return Math.max(0, parked.tallied() - parked.found() - parked.cleared());
     }
 }

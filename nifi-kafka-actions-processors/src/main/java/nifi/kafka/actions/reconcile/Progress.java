@@ -45,6 +45,11 @@ public record Progress(
             parked = Objects.requireNonNullElse(parked, Map.of());
         }
 
+        /** They are losses, but are not in the balance: they may yet be found in another topic. */
+        public long owedLetters() {
+            return parked.values().stream().mapToLong(Parked::owed).sum();
+        }
+
         static Partition startingAt(long at) {
             return new Partition(
                     at, at, Ledger.NO_LEADER_EPOCH, null, null, Map.of(), Map.of(), Map.of(), Balance.EMPTY);
@@ -58,7 +63,11 @@ public record Progress(
      * @param found how many were read in the dead-letter topics
      * @param cleared how many of the others an operator has cleared
      */
-    public record Parked(long tallied, long found, long cleared) {}
+    public record Parked(long tallied, long found, long cleared) {
+        long owed() {
+            return Math.max(0, tallied - found - cleared);
+        }
+    }
 
     /**
      * Our own count of a stretch, to hold against its tally.

@@ -19,15 +19,4 @@ public record Question(
         Evidence evidence,
         Optional<Instant> completeAt,
         Optional<String> mismatchToClear,
-        Period period) {
-
-    public Question(
-            String group,
-            String topic,
-            Set<String> deadLetterTopics,
-            Evidence evidence,
-            Optional<Instant> completeAt,
-            Optional<String> mismatchToClear) {
-        this(group, topic, deadLetterTopics, evidence, completeAt, mismatchToClear, Period.ALWAYS);
-    }
-}
+        Period period) {}

@@ -2,12 +2,10 @@ package nifi.kafka.actions.reconcile;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
@@ -72,14 +70,8 @@ public final class Reconciliation {
         Progress saved = loaded.map(progress -> topic.hasId(progress.topicId()) ? progress : recreated(progress, topic))
                 .orElseGet(() -> new Progress(topic.id(), Map.of(), Map.of(), Balance.EMPTY, List.of()));
         var letters = new GroupLetters(client.brokers(), history, question.group(), topic.name(), client.keepGoing());
-        // Letters that were counted stay owed when their topic is taken out of the question.
-        Set<String> letterTopics = new HashSet<>(question.deadLetterTopics());
-        saved.deadLetters().forEach((key, log) -> {
-            if (!log.held().isEmpty()) {
-                letterTopics.add(DeadLetterAudit.topicOf(key));
-            }
-        });
-        parkedEvents = new ParkedEvents(letters, letterTopics, topic, question.period());
+        parkedEvents = new ParkedEvents(
+                letters, DeadLetterAudit.topics(question, saved.deadLetters()), topic, question.period());
         List<AuditScope> scopes = AuditScope.of(client, topic, snapshots, question.period());
         for (PartitionSnapshot snapshot : snapshots) {
             int number = snapshot.partition().partition();
@@ -131,6 +123,7 @@ public final class Reconciliation {
                     carried.account.add(figure, count);
                 }
             });
+            carried.account.add(Figure.MISSING, partition.owedLetters());
         }
         carried.unknown(1, "Topic " + topic.name() + " was recreated, with any events since the last run.");
         return new Progress(topic.id(), Map.of(), Map.of(), carried.account.balance(), carried.notes());

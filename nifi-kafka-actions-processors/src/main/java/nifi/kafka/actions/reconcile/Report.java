@@ -12,7 +12,7 @@ import nifi.kafka.actions.deadletter.ParkedEvents;
  * @param notes explain the losses that have no offsets
  * @param mismatchId names the losses on record, for clearing exactly these
  * @param newEvents how many events of the source this run judged
- *
+ * @param parked what has become of the dead letters
  */
 public record Report(
         List<Partition> partitions,

@@ -86,6 +86,6 @@ record ProgressPruner(SharedState state, Brokers brokers, String clusterId, Inst
     private static boolean hasLoss(Progress progress) {
         return progress.unplaced().losses() > 0
                 || progress.partitions().values().stream()
-                        .anyMatch(partition -> partition.balance().losses() > 0);
+                        .anyMatch(partition -> partition.balance().losses() + partition.owedLetters() > 0);
     }
 }

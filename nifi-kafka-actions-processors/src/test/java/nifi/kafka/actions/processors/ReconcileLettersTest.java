@@ -4,18 +4,23 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import nifi.kafka.actions.api.Topics;
+import nifi.kafka.actions.state.Documents;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.Test;
@@ -136,6 +141,28 @@ class ReconcileLettersTest extends ReconcileTestBase {
         flow.reconcile.setProperty("Dead Letter Topic", flow.topic + "-dtl");
 
         assertParked("1 0 0", flow.expect("balanced"));
+        flow.probe.deleteRecordsBefore(flow.topic + "-dlt", 0, 1);
+        assertEquals("0-0", offsets(flow.expect("mismatch"), "missing"));
+    }
+
+    @Test
+    void aLetterThatWasCountedIsMissedIfItsLogHasBecomeShorter() throws IOException {
+        flow.park(produceAndReceive(1).getFirst());
+        flow.expect("balanced");
+        // As if a second letter had been counted, and an unclean election had then taken it.
+        Map<String, String> state =
+                new HashMap<>(flow.state().getState(Scope.CLUSTER).toMap());
+        Documents saved = new Documents("reconcile.2");
+        String name = saved.names(state).getFirst();
+        saved.write(
+                state,
+                name,
+                saved.read(state, name)
+                        .orElseThrow()
+                        .replace("\"seenUntil\":1,\"held\":{\"0\":1}", "\"seenUntil\":2,\"held\":{\"0\":2}"));
+        flow.state().setState(state, Scope.CLUSTER);
+
+        assertEquals(1, flow.expect("mismatch").at("/totals/missing").asInt());
     }
 
     @Test

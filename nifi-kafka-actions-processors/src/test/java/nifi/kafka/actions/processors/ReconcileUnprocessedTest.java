@@ -115,6 +115,17 @@ class ReconcileUnprocessedTest extends ReconcileTestBase {
     }
 
     @Test
+    void aTombstoneThatUpToOffsetPassesIsNotTakenForProcessed() {
+        produceKeys("-a b");
+        MockFlowFile last = flow.receive(2).getLast();
+        flow.store(last);
+        flow.commitUpTo(last);
+        flow.useSink("id", "Event ID", "Full Audit");
+
+        assertTotals("source=2 processed=1 unknown=1", flow.expect("mismatch"));
+    }
+
+    @Test
     void whatAVersionOneTallyCountedIsReportedAsUnverified() {
         flow.probe.produceNumbered(flow.topic, 4);
         String topicId = KafkaProbe.join(

@@ -16,6 +16,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.deadletter.Period;
 import nifi.kafka.actions.kafka.Brokers;
 import nifi.kafka.actions.kafka.Commit;
 import nifi.kafka.actions.kafka.Topic;
@@ -97,8 +98,8 @@ class ReconciliationTest {
     }
 
     private Optional<Report> run(BooleanSupplier keepGoing) {
-        Question question =
-                new Question("group", "events", Set.of(), Evidence.TALLY, Optional.empty(), Optional.empty());
+        Question question = new Question(
+                "group", "events", Set.of(), Evidence.TALLY, Optional.empty(), Optional.empty(), Period.ALWAYS);
         History none = new History(
                 new SharedState() {
                     @Override

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import nifi.kafka.actions.deadletter.Period;
 import nifi.kafka.actions.kafka.Clients;
 import nifi.kafka.actions.kafka.KafkaBrokers;
 import nifi.kafka.actions.reconcile.Evidence;
@@ -30,6 +31,10 @@ class ProgressPrunerTest {
             {"topicId":"id","partitions":{},"deadLetters":{},"unplaced":{"counts":{},"offsets":{}},"notes":[]}""";
     private static final String WITH_LOSS = BALANCED.replace("\"counts\":{}", "\"counts\":{\"UNKNOWN\":1}");
 
+    private static final String OWING_A_LETTER = BALANCED.replace("\"partitions\":{}", """
+            "partitions":{"0":{"from":0,"until":1,"leaderEpoch":0,"removed":{},
+            "parked":{"7":{"tallied":1,"found":0,"cleared":0}},"balance":{"counts":{},"offsets":{}}}}""");
+
     private final KafkaProbe probe = LocalKafka.shared().probe();
     private final String group = KafkaProbe.uniqueName("group/a");
     private final KafkaBrokers brokers = new KafkaBrokers(
@@ -49,7 +54,9 @@ class ProgressPrunerTest {
         String withLoss = store(absentTopic(), 400, WITH_LOSS, brokers.id());
         String elsewhere = store(absentTopic(), 8, BALANCED, "another cluster");
 
-        assertEquals(Set.of(recent, withLoss, elsewhere), othersAfterARun());
+        String owing = store(absentTopic(), 400, OWING_A_LETTER, brokers.id());
+
+        assertEquals(Set.of(recent, withLoss, elsewhere, owing), othersAfterARun());
     }
 
     @Test
@@ -121,6 +128,6 @@ class ProgressPrunerTest {
     }
 
     private Question question(String topic) {
-        return new Question(group, topic, Set.of(), Evidence.TALLY, Optional.empty(), Optional.empty());
+        return new Question(group, topic, Set.of(), Evidence.TALLY, Optional.empty(), Optional.empty(), Period.ALWAYS);
     }
 }

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import nifi.kafka.actions.api.SessionException;
+import nifi.kafka.actions.deadletter.Period;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.reconcile.Balance;
 import nifi.kafka.actions.reconcile.Evidence;
@@ -135,7 +136,8 @@ class ProgressStateTest {
     }
 
     private ProgressState open(String group, String topic) {
-        Question question = new Question(group, topic, Set.of(), Evidence.TALLY, Optional.empty(), Optional.empty());
+        Question question =
+                new Question(group, topic, Set.of(), Evidence.TALLY, Optional.empty(), Optional.empty(), Period.ALWAYS);
         return new ProgressState(state, question, "cluster", Instant.now());
     }
 

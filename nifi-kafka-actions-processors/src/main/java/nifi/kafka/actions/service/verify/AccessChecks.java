@@ -108,7 +108,7 @@ final class AccessChecks {
             missing.add("Create on topic " + topic);
         }
         hiddenSource.ifPresent(name -> missing.add("DescribeConfigs on topic " + name));
-        requireNone(missing, "Topic " + topic + " does not exist. Create it, or let the first write do so.  ");
+        requireNone(missing, "Topic " + topic + " does not exist. Create it, or let the first write do so. ");
         return topic + " does not exist, and the first write may create it.";
     }
 
