@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import nifi.kafka.actions.processors.support.Attributes;
 import nifi.kafka.actions.processors.support.BadInput;
 import nifi.kafka.actions.processors.support.Choice;
@@ -207,12 +209,7 @@ public class ManageDeadLetters extends SessionProcessor {
                         .map(name -> name + ", through ")
                         .orElse("") + "processor " + getIdentifier();
         // Left on its schedule, it must neither replay a bad letter for ever nor give up letters that nobody has seen.
-        long parkedBy = context.hasNonLoopConnection()
-                ? Long.MAX_VALUE
-                : replays
-                        ? startedAt
-                        : firstMadeAt(
-                                context.getStateManager(), List.of(subject.group(), subject.topic(), selection, note));
+        long parkedBy = context.hasNonLoopConnection() ? Long.MAX_VALUE : replays ? startedAt : firstMadeAt(context);
         var order = new LetterDesk.Order(
                 replays ? Decision.Kind.REPLAY : Decision.Kind.DISCARD,
                 letter -> selection.includes(letter) && letter.event().timestamp() <= parkedBy,
@@ -240,8 +237,20 @@ public class ManageDeadLetters extends SessionProcessor {
     }
 
     /** When a discard with these settings was first made, which outlasts a restart. */
-    private static long firstMadeAt(StateManager state, List<Object> settings) {
-        String fingerprint = UUID.nameUUIDFromBytes(settings.toString().getBytes(StandardCharsets.UTF_8)) + " ";
+    private static long firstMadeAt(ProcessContext context) {
+        StateManager state = context.getStateManager();
+        // As they were typed, because an expression such as now() has another value on every run.
+        String settings = Stream.of(
+                        GROUP,
+                        TOPIC,
+                        LetterSelection.PARKED_FROM,
+                        LetterSelection.PARKED_UNTIL,
+                        LetterSelection.REASON_PATTERN,
+                        LetterSelection.EVENT_ID,
+                        NOTE)
+                .map(property -> String.valueOf(context.getProperties().get(property)))
+                .collect(Collectors.joining("\n"));
+        String fingerprint = UUID.nameUUIDFromBytes(settings.getBytes(StandardCharsets.UTF_8)) + " ";
         try {
             String saved = state.getState(Scope.CLUSTER).get(STATE_KEY);
             if (saved == null || !saved.startsWith(fingerprint)) {

@@ -181,8 +181,16 @@ class ManageDeadLettersTest extends BrokerTest {
     void aDiscardThatIsLeftRunningReachesNoLaterLetter() throws IOException {
         List<MockFlowFile> events = consume(node, topic).take(4);
         park(events.subList(0, 1), "bad");
-        TestRunner discard =
-                alone(new ManageDeadLetters(), "Action", "Discard", "Note", "Test data", "Operator", "Ops");
+        TestRunner discard = alone(
+                new ManageDeadLetters(),
+                "Action",
+                "Discard",
+                "Note",
+                "Test data",
+                "Operator",
+                "Ops",
+                "Parked Until",
+                "${now():toNumber():plus(60000)}");
         discard.run();
         park(events.subList(1, 2), "bad");
 
