@@ -15,7 +15,7 @@ const STATES = {
   AT_LIMIT: ['At the in-flight limit', '!', 'warning'],
   OUTAGE: ['Paused for an outage', '✕', 'fault'],
   NEEDS_TASK: ['Waiting for the lineage task', '✕', 'fault'],
-  NO_KAFKA: ['No answer from Kafka', '✕', 'fault'],
+  NO_KAFKA: ['Waiting for Kafka', '✕', 'fault'],
   STOPPED: ['Stopped', '■', ''],
   NO_STATUS: ['No status', '?', 'fault'],
 };

@@ -40,15 +40,16 @@ export function showFlow({ queues, oldest, waitingRetries, nextRetries }) {
 }
 
 export function showLetters(letters) {
-  if (!letters || letters.problem) {
-    fill('letters', letters ? `They cannot be counted. ${letters.problem}` : 'They are being counted.', []);
+  if (!letters) {
+    fill('letters', 'They have not been counted yet.', []);
     return;
   }
   const counts = (byState) => LETTER_STATES.map((state) => number(byState[state] ?? 0));
   const rows = letters.reasons.map((reason) => [reason.text, ...counts(reason.byState)]);
   const all = letters.otherReasons ? `All, with ${number(letters.otherReasons)} rarer reasons` : 'All';
   const where = letters.topics.length ? `in ${letters.topics.join(', ')}.` : 'in any topic that this node knows of.';
-  fill('letters', rows.length ? `Found ${where}` : `None ${where}`, rows.length ? [[element('strong', all), ...counts(letters.byState)], ...rows] : []);
+  const remark = [rows.length && `Found ${where}`, letters.problem].filter(Boolean).join(' ') || `None ${where}`;
+  fill('letters', remark, rows.length ? [[element('strong', all), ...counts(letters.byState)], ...rows] : []);
 }
 
 const place = (row) => [row.topic, row.partition, row.offsets];

@@ -124,7 +124,7 @@ public final class Member implements PartitionCall.Server, SnapshotSource {
 
     @Override
     public CompletableFuture<MemberSnapshot> snapshot() {
-        return ask(owned -> loop.snapshots.take(owned.toList()));
+        return ask(owned -> loop.snapshot(owned.toList()));
     }
 
     public CompletableFuture<Optional<Receipt>> receiptIfOpen(GroupPartition place, long offset) {

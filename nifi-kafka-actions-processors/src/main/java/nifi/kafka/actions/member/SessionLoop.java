@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -18,7 +19,9 @@ import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.api.Timing;
 import nifi.kafka.actions.kafka.GroupClient;
+import nifi.kafka.actions.kafka.KafkaErrors;
 import nifi.kafka.actions.ledger.Receipt;
+import nifi.kafka.actions.metrics.MemberSnapshot;
 import nifi.kafka.actions.metrics.SnapshotTaker;
 import nifi.kafka.actions.outage.FailingStretch;
 import nifi.kafka.actions.outage.OutageJudge;
@@ -53,11 +56,14 @@ final class SessionLoop implements ConsumerRebalanceListener {
     private static final long CLOSING_COMMIT_MILLIS = 500;
 
     private static final long PAUSE_AFTER_DENIAL_MILLIS = 1_000;
+    /** Not every poll hears of a denial that lasts. */
+    private static final long DENIAL_LASTS_MILLIS = 3_000;
 
     final Mailbox mailbox;
     final Outbox outbox;
-    final SnapshotTaker snapshots;
+
     final AssignedPartitions assigned = new AssignedPartitions();
+    private final SnapshotTaker snapshots;
     private final DeliverySchedule schedule = new DeliverySchedule();
     private final MembershipCheck membership = new MembershipCheck();
     private final String group;
@@ -86,6 +92,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
     private boolean joined;
     private long busyUntil;
     private long pollAt;
+    private String denial = "";
 
     SessionLoop(MemberSetup setup, GroupClient client) {
         this.client = client;
@@ -191,6 +198,11 @@ final class SessionLoop implements ConsumerRebalanceListener {
     /** From any thread: whether nothing is open, and nothing has happened for some seconds. */
     boolean isDormant() {
         return dormant;
+    }
+
+    MemberSnapshot snapshot(List<OwnedPartition> partitions) {
+        boolean isDenied = pollAt > 0 && clock.millis() < pollAt + DENIAL_LASTS_MILLIS;
+        return snapshots.take(partitions, isDenied ? Optional.of(denial) : Optional.empty());
     }
 
     List<OwnedPartition> partitions() {
@@ -315,6 +327,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
                 busyUntil = clock.millis() + BUSY_FOR_MILLIS;
             }
         } catch (AuthenticationException | AuthorizationException denied) {
+            denial = KafkaErrors.explain(denied);
             alarms.retrying("poll", "Cannot read as group " + group, denied);
             pollAt = clock.millis() + PAUSE_AFTER_DENIAL_MILLIS;
         }

@@ -3,6 +3,7 @@ package nifi.kafka.actions.metrics;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.PartitionStatus;
 
@@ -10,8 +11,9 @@ import nifi.kafka.actions.api.PartitionStatus;
  * The partitions that a member owns, at one moment. Immutable.
  *
  * @param takenAt by the member's clock
+ * @param refusal why Kafka does not let the member read or commit, if that is so
  */
-public record MemberSnapshot(long takenAt, Map<GroupPartition, Partition> partitions) {
+public record MemberSnapshot(long takenAt, Map<GroupPartition, Partition> partitions, Optional<String> refusal) {
     /**
      * One partition.
      *

@@ -1,6 +1,7 @@
 package nifi.kafka.actions.metrics;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.ledger.Checkpoint;
@@ -11,13 +12,17 @@ import nifi.kafka.actions.tracking.FlowView;
 /** Copies a member's state into a {@link MemberSnapshot}, on the member's thread. It changes nothing and never waits. */
 public record SnapshotTaker(int maxInFlight, OutageJudge judge, FlowView flow, Clock clock) {
 
-    public MemberSnapshot take(List<OwnedPartition> partitions) {
+    /** The denial is that of a recent poll. */
+    public MemberSnapshot take(List<OwnedPartition> partitions, Optional<String> denial) {
         Pause limit = SharedLimit.reached(partitions, maxInFlight)
                 .map(it -> it == SharedLimit.IN_FLIGHT ? Pause.IN_FLIGHT_LIMIT : Pause.MEMORY_LIMIT)
                 .orElse(Pause.NONE);
         return new MemberSnapshot(
                 clock.millis(),
-                partitions.stream().collect(Collectors.toUnmodifiableMap(it -> it.place, it -> describe(it, limit))));
+                partitions.stream().collect(Collectors.toUnmodifiableMap(it -> it.place, it -> describe(it, limit))),
+                denial.or(() -> partitions.stream()
+                        .flatMap(it -> it.confirmations.refusal().stream())
+                        .findFirst()));
     }
 
     private MemberSnapshot.Partition describe(OwnedPartition partition, Pause limit) {

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import nifi.kafka.actions.api.Clock;
@@ -40,6 +41,7 @@ public final class Confirmations {
     private long renewAt;
 
     private String lastFailure = "";
+    private boolean isRefused;
 
     Confirmations(GroupPartition place, CommittedState recorded, boolean hasEpoch, Clock clock) {
         this.place = place;
@@ -90,6 +92,11 @@ public final class Confirmations {
         return lastFailure.isEmpty() ? "Check that the brokers are up." : lastFailure;
     }
 
+    /** Why the broker has refused the last commit, if it has. */
+    public Optional<String> refusal() {
+        return isRefused ? Optional.of(lastFailure) : Optional.empty();
+    }
+
     public long revision() {
         return revision;
     }
@@ -127,6 +134,7 @@ public final class Confirmations {
         confirmedRevision = proposedAt;
         hasEpoch = true;
         lastFailure = "";
+        isRefused = false;
         answerWhile(
                 waiter -> waiter.revision() <= proposedAt,
                 () -> Outcome.pending("The event is done, but its mark" + " does not fit into the commit metadata of "
@@ -139,6 +147,7 @@ public final class Confirmations {
 
     public void refused(String reason) {
         failed(reason);
+        isRefused = true;
         answerWhile(
                 waiter -> true,
                 () -> Outcome.failed("Kafka refused the commit for " + place + ": " + reason

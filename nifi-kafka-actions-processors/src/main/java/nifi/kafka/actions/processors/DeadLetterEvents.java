@@ -42,7 +42,6 @@ import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.components.PropertyDescriptor;
-import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.migration.PropertyConfiguration;
@@ -128,15 +127,12 @@ public class DeadLetterEvents extends SessionProcessor {
         }
     }
 
-    /** Lets the status page find the letters of earlier runs. */
+    /** Lets the status page find the letters of earlier runs. An expression is the name of no topic, and is passed over. */
     @OnScheduled
     public void start(ProcessContext context) {
-        PropertyValue topic = context.getProperty(DEAD_LETTER_TOPIC);
-        if (topic.isSet() && !topic.isExpressionLanguagePresent()) {
-            kafka(context)
-                    .letters()
-                    .deadLetters()
-                    .noteTopic(Inputs.topic(DEAD_LETTER_TOPIC.getName(), topic.getValue()));
+        String topic = context.getProperties().get(DEAD_LETTER_TOPIC);
+        if (topic != null) {
+            kafka(context).letters().deadLetters().noteTopic(topic.strip());
         }
     }
 

@@ -43,11 +43,16 @@ final class Canvas {
     /** The input ports with several connections that lie between two components, and whether a path avoids them all. */
     record Way(List<Port> forks, boolean hasBypass) {}
 
+    private static final Set<String> FINISHED =
+            Set.of("DeadLetterEvents success", "DeadLetterEvents isolated", "RetryEvents scheduled");
     private static final Way PLAIN = new Way(List.of(), true);
 
     private final Map<String, String> names = new HashMap<>();
     private final Map<String, List<ConnectionStatus>> outgoing = new HashMap<>();
     private final Map<String, List<ConnectionStatus>> incoming = new HashMap<>();
+    /** The outgoing connections, less those that by their names hold only parked and retried FlowFiles. */
+    private final Map<String, List<ConnectionStatus>> unfinished = new HashMap<>();
+
     private final Set<String> stopped = new HashSet<>();
     private final List<Group> groups = new ArrayList<>();
     private final Map<String, Port> forks = new HashMap<>();
@@ -91,9 +96,10 @@ final class Canvas {
 
     /** A queue counts a FlowFile until the session that took it is committed, so those in a merge's bin count too. */
     List<FlowQueue> queuesAfter(String component) {
-        return Stream.concat(Stream.of(component), downstream(component, any -> true).stream())
-                .distinct()
-                .flatMap(id -> outgoing.getOrDefault(id, List.of()).stream())
+        Set<String> sources = reach(List.of(component), unfinished, ConnectionStatus::getDestinationId, any -> true);
+        sources.add(component);
+        return sources.stream()
+                .flatMap(id -> unfinished.getOrDefault(id, List.of()).stream())
                 .filter(connection -> connection.getQueuedCount() > 0)
                 .map(it -> new FlowQueue(
                         it.getSourceName(),
@@ -136,14 +142,12 @@ final class Canvas {
     /** Returns the components of the group. */
     private Set<String> add(ProcessGroupStatus group) {
         Set<String> components = new HashSet<>();
-        Set<String> commits = new HashSet<>();
+        Map<String, String> types = new HashMap<>();
         names.put(group.getId(), "the group " + group.getName());
         group.getProcessorStatus().forEach(it -> {
             components.add(it.getId());
             note(it.getId(), it.getName() + " (" + it.getId() + ")", it.getRunStatus());
-            if ("CommitOffsets".equals(it.getType())) {
-                commits.add(it.getId());
-            }
+            types.put(it.getId(), it.getType());
         });
         Stream.concat(group.getInputPortStatus().stream(), group.getOutputPortStatus().stream())
                 .forEach(it -> {
@@ -153,7 +157,13 @@ final class Canvas {
         for (ConnectionStatus it : group.getConnectionStatus()) {
             names.put(it.getId(), "the connection from " + it.getSourceName() + " to " + it.getDestinationName());
             // What happens after a commit is of no interest.
-            if (!commits.contains(it.getSourceId())) {
+            String type = types.get(it.getSourceId());
+            if (!"CommitOffsets".equals(type)) {
+                if (!FINISHED.contains(type + " " + it.getName())) {
+                    unfinished
+                            .computeIfAbsent(it.getSourceId(), id -> new ArrayList<>())
+                            .add(it);
+                }
                 outgoing.computeIfAbsent(it.getSourceId(), id -> new ArrayList<>())
                         .add(it);
                 incoming.computeIfAbsent(it.getDestinationId(), id -> new ArrayList<>())

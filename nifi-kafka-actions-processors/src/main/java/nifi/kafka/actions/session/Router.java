@@ -145,21 +145,25 @@ public final class Router {
             Outcome noOwner = issuedHere ? Outcome.moved(place) : Outcome.foreign(place);
             if (request instanceof Request.MayPark) {
                 // Any other event comes again, or may have its letter already.
-                done = Objects.requireNonNullElseGet(done, () -> idleGroups.doneAndNotParked(place));
-                return done.test(receipt.range()) ? Outcome.ACCEPTED : Outcome.notParked(noOwner);
+                return isDoneAndNotParked(receipt) ? Outcome.ACCEPTED : Outcome.notParked(noOwner);
             }
             return issuedHere && (request instanceof Request.Retry || request instanceof Request.Isolate)
-                    ? sendAgain(receipt)
+                    ? sendAgain(request, receipt)
                     : noOwner;
         }
 
         /** The next owner delivers the events, and it alone can tell a last attempt from an outage. */
-        private Outcome sendAgain(Receipt receipt) {
-            return receipt.source().doneOnRead()
-                    ? Outcome.failed(
-                            "The events of " + place
-                                    + " were committed when they were read, and cannot come again. Set Commit Strategy to Manual to retry events.")
+        private Outcome sendAgain(Request request, Receipt receipt) {
+            boolean isLast = request instanceof Request.Retry retry && retry.last();
+            return receipt.source().doneOnRead() || (isLast && isDoneAndNotParked(receipt))
+                    ? Outcome.failed("The events of " + place
+                            + " are committed already, and cannot come again. Retries need Commit Strategy Manual.")
                     : Outcome.ACCEPTED;
+        }
+
+        private boolean isDoneAndNotParked(Receipt receipt) {
+            done = Objects.requireNonNullElseGet(done, () -> idleGroups.doneAndNotParked(place));
+            return done.test(receipt.range());
         }
 
         private Outcome advance(Request.UpTo request) {

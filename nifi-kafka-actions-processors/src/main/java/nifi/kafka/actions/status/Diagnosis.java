@@ -16,7 +16,7 @@ import nifi.kafka.actions.tracking.FlowView;
  *
  * @param isJoining whether it is on its way into the group
  * @param sinceTriggered since NiFi last ran the processor
- * @param kafkaProblem why Kafka does not answer
+ * @param kafkaProblem why Kafka does not answer, or refuses
  * @param partitions the worst first
  * @param blocker the oldest open delivery of the first of them
  * @param queues those of stopped components first
@@ -56,7 +56,9 @@ record Diagnosis(
         }
         if (kafkaProblem.isPresent()) {
             return new Headline(
-                    State.NO_KAFKA, "Kafka does not say where the group stands. Nothing is lost.", kafkaProblem.get());
+                    State.NO_KAFKA,
+                    "Kafka does not answer, or refuses this consumer. Nothing is lost.",
+                    kafkaProblem.get());
         }
         if (isJoining || has(Pause.STARTING) || has(Pause.HANDING_OVER)) {
             return new Headline(

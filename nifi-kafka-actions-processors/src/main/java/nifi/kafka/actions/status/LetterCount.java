@@ -30,7 +30,7 @@ public final class LetterCount {
      *
      * @param topics where they were looked for
      * @param reasons the most frequent
-     * @param problem why they could not be counted, or empty
+     * @param problem why some could not be counted, or empty
      */
     public record Letters(
             Set<String> topics,
@@ -54,25 +54,22 @@ public final class LetterCount {
         return Clock.SYSTEM.millis() >= dueAt;
     }
 
-    /** Throws {@link CancellationException} once nobody watches. */
+    /** Throws {@link CancellationException} once nobody watches, and fails if Kafka does not list its topics. */
     Letters count() {
         long began = Clock.SYSTEM.millis();
         Set<String> read = new TreeSet<>();
         LetterTotals totals = new LetterTotals();
-        String problem = "";
-        try {
-            read(read, totals);
-        } catch (KafkaException | SessionException failure) {
-            problem = KafkaErrors.explain(failure);
-        }
+        Set<String> problems = new TreeSet<>();
+        read(read, totals, problems);
         long now = Clock.SYSTEM.millis();
-        dueAt = now + Math.max(MIN_LIFE_MILLIS, LIFE_PER_COST * (problem.isEmpty() ? now - began : 0));
+        dueAt = now + Math.max(MIN_LIFE_MILLIS, LIFE_PER_COST * (now - began));
         List<LetterTotals.Reason> reasons = totals.reasons();
         int shown = Math.min(SHOWN_REASONS, reasons.size());
-        return new Letters(read, totals.byState(), reasons.subList(0, shown), reasons.size() - shown, problem);
+        return new Letters(
+                read, totals.byState(), reasons.subList(0, shown), reasons.size() - shown, String.join(" ", problems));
     }
 
-    private void read(Set<String> read, LetterTotals totals) {
+    private void read(Set<String> read, LetterTotals totals, Set<String> problems) {
         Set<String> existing = desk.brokers().topicNames();
         Set<String> sources =
                 existing.stream().filter(subscription.topics()::includes).collect(Collectors.toSet());
@@ -87,10 +84,14 @@ public final class LetterCount {
             Set<String> topics = Stream.concat(Stream.of(source + Topics.DEAD_LETTER_SUFFIX), named.stream())
                     .filter(topic -> existing.contains(topic) && !topic.equals(source))
                     .collect(Collectors.toSet());
-            if (!topics.isEmpty()) {
-                read.addAll(topics);
-                new GroupLetters(desk.brokers(), desk.history(), subscription.group(), source, isWatched)
-                        .read(topics, totals::add);
+            for (String topic : topics) {
+                try {
+                    new GroupLetters(desk.brokers(), desk.history(), subscription.group(), source, isWatched)
+                            .read(Set.of(topic), totals::add);
+                    read.add(topic);
+                } catch (KafkaException | SessionException failure) {
+                    problems.add("Those in " + topic + " cannot be counted. " + KafkaErrors.explain(failure));
+                }
             }
         }
     }

@@ -73,7 +73,7 @@ public final class StatusReader {
                 session.letters(), run.subscription(), () -> Clock.SYSTEM.millis() - readAt < WATCHED_MILLIS);
         snapshot = new RepeatedQuestion<>(() -> run.activeMember()
                 .map(Member::snapshot)
-                .orElse(CompletableFuture.completedFuture(new MemberSnapshot(0, Map.of()))));
+                .orElse(CompletableFuture.completedFuture(new MemberSnapshot(0, Map.of(), Optional.empty()))));
         logs = RepeatedQuestion.inBackground(this::lookUpLogs);
         letters = RepeatedQuestion.inBackground(letterCount::count);
     }
@@ -137,7 +137,9 @@ public final class StatusReader {
                 isJoining,
                 run.sinceTriggered(),
                 run.subscription().maxInFlight(),
-                logs.failure().map(KafkaErrors::explain),
+                logs.failure()
+                        .map(KafkaErrors::explain)
+                        .or(() -> snapshot.answer().flatMap(MemberSnapshot::refusal)),
                 owned.values(),
                 partitions,
                 blocker,

@@ -127,7 +127,7 @@ class SnapshotTest {
 
     private MemberSnapshot.Partition snapshot() {
         List<OwnedPartition> owned = flow.node.loop.partitions();
-        return flow.node.loop.snapshots.take(owned).partitions().get(new GroupPartition("group", FakeKafka.TOPIC, 0));
+        return flow.node.loop.snapshot(owned).partitions().get(new GroupPartition("group", FakeKafka.TOPIC, 0));
     }
 
     private static List<Long> figures(MemberSnapshot.Partition it) {

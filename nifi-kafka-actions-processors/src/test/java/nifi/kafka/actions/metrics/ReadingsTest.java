@@ -107,6 +107,7 @@ class ReadingsTest implements SnapshotSource, Clock {
                 Map.of(
                         PLACE,
                         new MemberSnapshot.Partition(
-                                position, Duration.ZERO, Duration.ZERO, 0, open, 0, List.of(), 0, 0, Pause.NONE)));
+                                position, Duration.ZERO, Duration.ZERO, 0, open, 0, List.of(), 0, 0, Pause.NONE)),
+                Optional.empty());
     }
 }

@@ -104,7 +104,9 @@ class RetryEventsTest extends BrokerTest {
     @Test
     void aLastAttemptWhosePartitionHasGoneIsLeftToTheNextOwnerUnlessItsEventIsCommitted() {
         MockSource manual = consume(node, topic, "Redelivery Timeout", "2 sec");
-        List<MockFlowFile> open = manual.take(3).subList(0, 1);
+        List<MockFlowFile> events = manual.take(3);
+        List<MockFlowFile> open = events.subList(0, 1);
+        finish(node, events.get(1));
         MockSource onRead =
                 consume(node, topicWith(1), "Commit Strategy", "After Each Read", "Consumer Group ID", group + "-read");
         List<MockFlowFile> committed = onRead.take(1);
@@ -114,6 +116,7 @@ class RetryEventsTest extends BrokerTest {
                 probe.members(group).isEmpty() && probe.members(group + "-read").isEmpty());
 
         only(node.pass(new RetryEvents(), open, "Max Attempts", "1"), RetryEvents.SCHEDULED);
+        only(node.pass(new RetryEvents(), events.subList(1, 2), "Max Attempts", "1"), RetryEvents.EXHAUSTED);
         only(node.pass(new RetryEvents(), committed), RetryEvents.FAILURE);
     }
 

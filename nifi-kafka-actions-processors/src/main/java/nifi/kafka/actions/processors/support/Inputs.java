@@ -53,11 +53,7 @@ public final class Inputs {
     private Inputs() {}
 
     public static String group(String what, @Nullable String typed) {
-        String group = required(what, typed);
-        if (group.length() > MAX_GROUP_LENGTH) {
-            throw new BadInput(what + " is longer than " + MAX_GROUP_LENGTH + " characters.");
-        }
-        return group;
+        return text(what, typed, MAX_GROUP_LENGTH);
     }
 
     public static String topic(String what, @Nullable String typed) {
@@ -108,11 +104,15 @@ public final class Inputs {
 
     /** Text for the record, which is kept in a header. */
     public static String note(String what, @Nullable String typed) {
-        String note = required(what, typed);
-        if (note.length() > MAX_NOTE_LENGTH) {
-            throw new BadInput(what + " is longer than " + MAX_NOTE_LENGTH + " characters.");
+        return text(what, typed, MAX_NOTE_LENGTH);
+    }
+
+    private static String text(String what, @Nullable String typed, int maxLength) {
+        String text = required(what, typed);
+        if (text.length() > maxLength) {
+            throw new BadInput(what + " is longer than " + maxLength + " characters.");
         }
-        return note;
+        return text;
     }
 
     public static Pattern pattern(String what, @Nullable String typed) {
