@@ -8,7 +8,7 @@ import java.util.UUID;
 
 /**
  * The children of FlowFiles that provenance has not made yet. NiFi reports a session's forks before its merges and clones,
- * so a child can come before its parent. Most are those of other flows, and the oldest are dropped.
+ * so a child can come before its parent. Most are those of other flows, so each is dropped once 100,000 have followed it.
  */
 final class EarlyChildren {
     private static final int REMEMBERED = 100_000;
@@ -19,7 +19,7 @@ final class EarlyChildren {
     private long size;
 
     void add(UUID parent, String component, List<UUID> children) {
-        while (size > REMEMBERED) {
+        while (size > REMEMBERED && size - byParent.firstEntry().getValue().size() > REMEMBERED) {
             size -= byParent.pollFirstEntry().getValue().size();
         }
         size += children.size();

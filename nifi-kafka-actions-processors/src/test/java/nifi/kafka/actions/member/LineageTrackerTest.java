@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.lineage.Fate;
@@ -162,6 +163,19 @@ class LineageTrackerTest {
 
         assertEquals(List.of(), tracker.findings(1));
         assertEquals(2, tracker.arrive(List.of(crumb)).getFirst().deliveries().size());
+    }
+
+    @Test
+    void aVeryLargeSplitThatIsReportedBeforeItsParentOutlastsTheNextOne() {
+        List<UUID> pieces =
+                IntStream.range(0, 100_001).mapToObj(i -> new UUID(1, i)).toList();
+        UUID foreign = new UUID(2, 0);
+        provenance.write(Step.Kind.DESCENDED, CLONE, List.of(CLONE), pieces, "script", List.of());
+        provenance.write(Step.Kind.DESCENDED, foreign, List.of(foreign), List.of(new UUID(2, 1)), "other", List.of());
+        provenance.write(Step.Kind.DESCENDED, ORIGINAL, List.of(ORIGINAL), List.of(CLONE), "script", List.of());
+        tracker.catchUp(10_000);
+
+        assertFalse(tracker.arrive(List.of(ORIGINAL, CLONE)).getFirst().complete());
     }
 
     @Test
