@@ -52,6 +52,9 @@ public final class Bench {
         Rig rig = new Rig(options);
         boolean allFinished = true;
         for (Benchmark benchmark : chosen) {
+            if (!benchmark.equals(chosen.getFirst())) {
+                rig.renewNiFi();
+            }
             allFinished &= run(benchmark, rig);
         }
         rig.report().printSummary();

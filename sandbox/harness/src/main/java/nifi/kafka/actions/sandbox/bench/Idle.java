@@ -20,17 +20,16 @@ final class Idle {
     private static final int CONSUMERS = 50;
     private static final int PARTITIONS = 8;
     private static final int EVENTS = 80;
-    /** Longer than a consumer stays alert after its last event. */
-    private static final Duration SETTLE = Duration.ofSeconds(7);
+    /** The consumers run on through all rounds, because the JIT needs over a minute for code that runs so rarely. */
+    private static final int WARM_UPS = 8;
 
-    private static final Duration WINDOW = Duration.ofSeconds(15);
+    private static final Duration WINDOW = Duration.ofSeconds(10);
 
     /** Every committed offset is a record in this topic, even one that repeats the last. */
     private static final String OFFSETS_TOPIC = "__consumer_offsets";
 
     private final Rig rig;
     private final String group = KafkaProbe.uniqueName("bench") + "-";
-    private long commits;
 
     private Idle(Rig rig) {
         this.rig = rig;
@@ -45,23 +44,25 @@ final class Idle {
         System.out.printf("  %s, all committed; processor time of NiFi's whole process%n", backlog);
         LiveGroup flow = rig.nifi().upload(flow(backlog).definition());
         try {
-            Figures[] percent = Rounds.alternate(
+            Figures stopped = Rounds.alternate(
+                    rig, 1, "% of a core", new Contender("idle NiFi", "the flow is stopped", this::percentOfCore))[0];
+            flow.start();
+            IntStream.range(0, CONSUMERS)
+                    .forEach(i -> NiFiApi.await("the last commit").until(() -> rig.committed(group + i) == EVENTS));
+            Map<TopicPartition, Long> before = rig.probe().endOffsets(OFFSETS_TOPIC);
+            Figures running = Rounds.alternate(
                     rig,
-                    1,
+                    WARM_UPS,
                     "% of a core",
                     new Contender(
                             CONSUMERS + " consumers",
                             "one service, one CommitOffsets, a group for each",
-                            round -> idleFlow(flow, round)),
-                    new Contender("idle NiFi", "the same flow, stopped", round -> {
-                        rig.awaitRest();
-                        return percentOfCore(round);
-                    }));
-            rig.report().atMost("% of a core above an idle NiFi", percent[0].minus(percent[1]), 5);
+                            this::percentOfCore))[0];
+            rig.report().atMost("% of a core above an idle NiFi", running.minus(stopped), 5);
+            rig.report().atMost("offsets committed while idle", (double) recordsSince(before), 0);
         } finally {
             flow.remove();
         }
-        rig.report().atMost("offsets committed while idle", (double) commits, 0);
     }
 
     private Flow flow(Backlog backlog) {
@@ -71,21 +72,6 @@ final class Idle {
         IntStream.range(1, CONSUMERS)
                 .forEach(i -> flows.consumer(backlog.topic(), group + i).to(commit, "success"));
         return flows.flow;
-    }
-
-    private double idleFlow(LiveGroup flow, Round round) {
-        flow.start();
-        IntStream.range(0, CONSUMERS)
-                .forEach(i -> NiFiApi.await("the last commit")
-                        .until(() -> rig.committed(group + i) == EVENTS
-                                && !rig.probe().members(group + i).isEmpty()));
-        Meter.sleep(SETTLE);
-        Map<TopicPartition, Long> before = rig.probe().endOffsets(OFFSETS_TOPIC);
-        double percent = percentOfCore(round);
-        commits += recordsSince(before);
-        flow.stop();
-        flow.disableServices();
-        return percent;
     }
 
     private double percentOfCore(Round round) {

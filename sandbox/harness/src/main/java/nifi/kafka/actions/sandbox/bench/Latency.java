@@ -22,6 +22,8 @@ final class Latency {
     private static final int PARTITIONS = 8;
     private static final Duration GAP = Duration.ofMillis(10);
     private static final int EVENTS_PER_ROUND = 500;
+    /** So few events take long to warm the JIT up. */
+    private static final int WARM_UPS = 6;
 
     /** Each figure is too high by up to this much, and the time that the broker takes to answer. */
     private static final Duration ASK_EVERY = Duration.ofMillis(4);
@@ -66,7 +68,10 @@ final class Latency {
         try (KafkaProducer<byte[], byte[]> producer = rig.probe().producer(Map.of("linger.ms", "0"))) {
             live.start();
             Rounds.alternate(
-                    rig, 2, "p99 in ms", new Contender("flow", Flows.describe(flow), round -> round(producer, round)));
+                    rig,
+                    WARM_UPS,
+                    "p99 in ms",
+                    new Contender("flow", Flows.describe(flow), round -> round(producer, round)));
         } finally {
             live.remove();
         }

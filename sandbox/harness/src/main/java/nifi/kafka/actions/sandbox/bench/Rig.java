@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import nifi.kafka.actions.sandbox.broker.KafkaProbe;
 import nifi.kafka.actions.sandbox.broker.LocalKafka;
 import nifi.kafka.actions.sandbox.nifi.LocalNiFi;
+import nifi.kafka.actions.sandbox.rest.LiveReportingTask;
 import nifi.kafka.actions.sandbox.rest.NiFiApi;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 
@@ -83,6 +84,14 @@ final class Rig {
 
     Report report() {
         return report;
+    }
+
+    /** Starts NiFi again with empty repositories. Indexing the provenance of one benchmark would weigh on the next. */
+    void renewNiFi() {
+        nifi.stop();
+        nifi.deleteRepositories();
+        nifi.start();
+        nifi.lineageTasks().forEach(LiveReportingTask::start);
     }
 
     /** Waits until NiFi has indexed the provenance of the round before, and the lineage task has read it. */
