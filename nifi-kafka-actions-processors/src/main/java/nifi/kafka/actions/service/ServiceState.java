@@ -74,7 +74,7 @@ record ServiceState(StateManager manager) implements SharedState {
             if (!keyFits || !valueFits) {
                 throw new SessionException("The state entry " + key + " is too long for NiFi, which allows a key "
                         + StateSize.MAX_KEY + " bytes and a value " + StateSize.MAX_VALUE
-                        + ". The state stays as it was. ");
+                        + ". The state stays as it was.");
             }
         });
         int size = StateSize.of(after);
