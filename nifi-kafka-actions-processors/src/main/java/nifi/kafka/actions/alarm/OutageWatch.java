@@ -8,11 +8,14 @@ import org.jspecify.annotations.Nullable;
 /** Has the judge weigh the evidence now and then, and tells the operator when an outage begins and ends. */
 public final class OutageWatch {
     private static final long REVIEW_MILLIS = 250;
+    /** An outage ends this long after its events were parked by hand, or went to another node. */
+    private static final long EMPTY_MILLIS = 60_000;
 
     private final OutageJudge judge;
     private final String group;
     private final Alarms alarms;
     private long reviewAt;
+    private long heldEventsAt;
     /** The problem's name while an outage lasts. Each has its own, so that none passes for a repeat of the last. */
     private @Nullable String outage;
 
@@ -28,12 +31,17 @@ public final class OutageWatch {
         }
         reviewAt = now + REVIEW_MILLIS;
         judge.review(now);
+        if (partitions.stream().anyMatch(partition -> partition.deliveries.size() > 0)) {
+            heldEventsAt = now;
+        } else if (judge.isOutage() && now - heldEventsAt >= EMPTY_MILLIS) {
+            judge.convict();
+        }
         if (judge.isOutage()) {
             if (outage == null) {
                 outage = "outage " + now;
-                // The failures that showed the outage were not the events' fault either.
+
                 for (OwnedPartition partition : partitions) {
-                    partition.ledger.failures().clear();
+                    partition.evidence.forgiveFailures();
                     partition.confirmations.changed();
                 }
             }

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.LongPredicate;
 
 /**
  * How often single open events have failed. The lowest travel with each commit, in the room that the marks leave.
@@ -28,8 +29,8 @@ public final class FailureCounts {
         byOffset.merge(offset, failures, Math::max);
     }
 
-    public void clear() {
-        byOffset.clear();
+    public void retain(LongPredicate offsets) {
+        byOffset.keySet().removeIf(offset -> !offsets.test(offset));
     }
 
     void forget(Range done) {

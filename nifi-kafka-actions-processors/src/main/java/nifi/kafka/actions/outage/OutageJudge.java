@@ -54,6 +54,7 @@ public final class OutageJudge {
     private long refutedUpTo;
 
     private boolean wasRefuted;
+    private boolean hasSeenSuccess;
     private long reviewedAt;
     private long endedAt = -AFTERMATH_MILLIS;
     private long suspectedAt;
@@ -82,6 +83,10 @@ public final class OutageJudge {
         return isOutage() || now - endedAt < AFTERMATH_MILLIS;
     }
 
+    public boolean hasSeenSuccess() {
+        return hasSeenSuccess;
+    }
+
     public boolean isEvidence(Failure failure) {
         return failure.serial() > judgedUpTo;
     }
@@ -105,6 +110,7 @@ public final class OutageJudge {
     }
 
     public void succeeded(GroupPartition place, @Nullable Failure before, int events, long now) {
+        hasSeenSuccess = true;
         succeededAt = now;
         doneSinceFailure += events;
         relapses = state == State.HEALTHY ? 0 : relapses;

@@ -44,17 +44,24 @@ public record OutageEvidence(
         return stretch;
     }
 
-    /** In an outage, the events that wait behind a failed key would fail too. Each outweighs one that is done. */
+    /** An outage has begun, so the failures that showed it do not count. Those of events that were found bad still do. */
+    public void forgiveFailures() {
+        ledger.failures()
+                .retain(offset -> deliveries.overlapping(Range.of(offset)).stream()
+                        .anyMatch(delivery -> delivery.failure != null && !judge.isEvidence(delivery.failure)));
+    }
+
+    /**
+     * What was done before a restart says nothing of the sink until something has got through since. In an outage, the
+     * events that wait behind a failed key would fail too, so each outweighs one that is done.
+     */
     private long doneBetween(long from, long until) {
-        long done = ledger.doneBetween(from, until);
+        long done = judge.hasSeenSuccess() ? ledger.doneBetween(from, until) : 0;
         long end = Math.min(until, keyQueues.linedUpBelow());
         if (!judge.isOutage() || end <= from) {
             return done;
         }
-        long waiting = ledger.openWithin(new Range(from, end)).stream()
-                .mapToLong(Range::size)
-                .sum();
-        return Math.max(0, done - waiting);
+        return Math.max(0, done - Range.total(ledger.openWithin(new Range(from, end))));
     }
 
     void failed(Delivery delivery, long flowFile, boolean shared) {

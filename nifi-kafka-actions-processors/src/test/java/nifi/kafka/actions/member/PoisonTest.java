@@ -174,4 +174,33 @@ class PoisonTest {
         flow.drain(Duration.ofSeconds(30));
         assertEquals(10, flow.parked.size());
     }
+
+    @Test
+    void burstsThatEachLookLikeAnOutageAreParkedWhileTheyGoOn() {
+        flow.isPoison = event -> event % 15 < 5;
+        flow.start(1);
+        for (int burst = 0; burst < 30; burst++) {
+            flow.produce(5);
+            flow.run(5);
+            flow.produce(10);
+            flow.run(5);
+        }
+
+        assertTrue(flow.bulletins("is paused for an outage") > 0);
+        assertTrue(
+                flow.parked.size() >= 100 && flow.parked.stream().allMatch(flow.isPoison::test), flow.parked::toString);
+    }
+
+    @Test
+    void theOutageThatTheyCauseEndsOnceTheyAreParkedByHand() {
+        flow.isPoison = event -> true;
+        flow.start(1).produce(3);
+        flow.run(120);
+        assertEquals(0, flow.bulletins("is over after"));
+
+        flow.parkByHand();
+        flow.run(65);
+        assertEquals(0, flow.lag());
+        assertEquals(1, flow.bulletins("is over after"));
+    }
 }

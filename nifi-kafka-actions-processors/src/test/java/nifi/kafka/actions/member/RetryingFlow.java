@@ -18,6 +18,7 @@ import nifi.kafka.actions.api.DeliveryBatch;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.kafka.Commit;
+import nifi.kafka.actions.ledger.Receipt;
 import nifi.kafka.actions.outage.RetryPolicy;
 
 /** The recommended flow around a real loop, on simulated time: a sink, CommitOffsets, RetryEvents and DeadLetterEvents. */
@@ -43,6 +44,7 @@ final class RetryingFlow {
     SimulatedNode node;
 
     private final Deque<SimulatedNode.Sent> queue = new ArrayDeque<>();
+    private final List<Receipt> refused = new ArrayList<>();
     private final Random random = new Random(1);
     private FakeKafka kafka;
     private long sinkBusyUntil;
@@ -102,6 +104,11 @@ final class RetryingFlow {
         assertEquals(0, lag(), node.bulletins::toString);
     }
 
+    /** An operator parks each event that the sink has refused. */
+    void parkByHand() {
+        refused.forEach(receipt -> node.submit(new Request.ParkedByHand(receipt)));
+    }
+
     long lag() {
         return produced
                 - kafka.commits.values().stream().mapToLong(Commit::offset).sum();
@@ -141,6 +148,7 @@ final class RetryingFlow {
             if (store(sent)) {
                 node.submit(new Request.Acknowledge(sent.receipt(), true));
             } else {
+                refused.add(sent.receipt());
                 node.submit(policy.requests(List.of(sent.receipt()), false, random)
                                 .getFirst())
                         .thenAccept(outcome -> {

@@ -191,4 +191,19 @@ class SinkOutageTest {
         assertEquals(100, flow.mostInFlow);
         assertEquals(0, flow.bulletins(BEGUN));
     }
+
+    @Test
+    void eventsThatACrashLeftOpenAmongDoneOnesAreNotParkedIfTheSinkIsDownThen() {
+        flow.isPoison = event -> event % 10 == 0;
+        flow.start(1).produce(200);
+        flow.run(1);
+        flow.isPoison = event -> false;
+        flow.sinkIsDown = true;
+        flow.crash();
+        flow.run(120);
+        flow.sinkIsDown = false;
+        flow.drain(Duration.ofMinutes(1));
+
+        assertEquals(Set.of(), flow.parked);
+    }
 }
