@@ -170,6 +170,8 @@ public class ConsumeEvents extends SessionProcessor {
     /** A source that returns at once makes NiFi spin, and one that yields sleeps for a second. */
     private static final Duration WAIT = Duration.ofMillis(100);
 
+    private static final Duration DORMANT_WAIT = Duration.ofMillis(500);
+
     /** Waiting takes one of NiFi's threads, of which it has ten by default. So only this many wait on topics that are quiet. */
     private static final Semaphore DORMANT_WAITERS = new Semaphore(4);
 
@@ -320,7 +322,7 @@ public class ConsumeEvents extends SessionProcessor {
             return null;
         }
         try {
-            return source.take(WAIT);
+            return source.take(DORMANT_WAIT);
         } finally {
             DORMANT_WAITERS.release();
         }

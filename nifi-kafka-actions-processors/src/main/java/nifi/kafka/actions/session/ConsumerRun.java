@@ -2,6 +2,7 @@ package nifi.kafka.actions.session;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -24,6 +25,9 @@ public final class ConsumerRun {
     private static final Duration JOINING = Duration.ofSeconds(60);
 
     private static final Duration FIRST_FETCH = Duration.ofSeconds(3);
+
+    /** Waiting takes one of NiFi's ten threads, and joining may need the others to finish what was queued. */
+    private static final Semaphore JOIN_WAITERS = new Semaphore(4);
 
     private final AtomicBoolean asked = new AtomicBoolean();
     private final Subscription subscription;
@@ -50,7 +54,14 @@ public final class ConsumerRun {
     /** The next events, or nothing after the wait. The first call waits out the joining, or Run Once would emit nothing. */
     public @Nullable DeliveryBatch take(Duration wait) {
         try {
-            return asked.getAndSet(true) ? takeOnce(wait) : takeFirst(wait);
+            if (asked.getAndSet(true) || !JOIN_WAITERS.tryAcquire()) {
+                return takeOnce(wait);
+            }
+            try {
+                return takeFirst(wait);
+            } finally {
+                JOIN_WAITERS.release();
+            }
         } catch (InterruptedException terminated) {
             Thread.currentThread().interrupt();
             return null;
@@ -138,7 +149,7 @@ public final class ConsumerRun {
     }
 
     /**
-     * Whether the partition may be about to come to this reader. It joins for that if need be: a processor whose queue
+     * Whether the partition may be about to come to this run. It joins for that if need be: a processor whose queue
      * is full of FlowFiles from before a restart is not triggered until they have been acknowledged.
      */
     boolean mayYetOwn(GroupPartition place) {

@@ -32,7 +32,7 @@ import nifi.kafka.actions.tracking.FlowView;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
-/** The readers of one service, by processor, and the threads that they run on. */
+/** The runs of one service, by processor, and the threads that they run on. */
 final class ConsumerRuns implements Router.Members {
     /** Covers a last commit and leaving the group, while the broker is away. */
     private static final Duration END_TIMEOUT = Duration.ofSeconds(8);
@@ -63,7 +63,7 @@ final class ConsumerRuns implements Router.Members {
         background.allowCoreThreadTimeOut(true);
     }
 
-    /** The copies of a processor in a Stateless group have one identifier, and so share a reader. */
+    /** The copies of a processor in a Stateless group have one identifier, and so share a run. */
     ConsumerRun open(String processorId, Subscription subscription, Bulletins bulletins, BooleanSupplier mayJoin) {
         Alarms alarms = new Alarms(bulletins, Clock.SYSTEM);
         var setup = new MemberSetup(subscription, timing, flow, brokers, history, alarms, Clock.SYSTEM, background);
@@ -81,7 +81,7 @@ final class ConsumerRuns implements Router.Members {
 
     List<Member> members() {
         return byProcessor.values().stream()
-                .flatMap(reader -> Stream.ofNullable(reader.member()))
+                .flatMap(run -> Stream.ofNullable(run.member()))
                 .flatMap(Member::withPredecessors)
                 .filter(member -> !member.isClosed())
                 .toList();
@@ -93,12 +93,12 @@ final class ConsumerRuns implements Router.Members {
 
     @Override
     public boolean reads(GroupPartition place) {
-        return byProcessor.values().stream().anyMatch(reader -> reader.reads(place));
+        return byProcessor.values().stream().anyMatch(run -> run.reads(place));
     }
 
     @Override
     public boolean mayYetOwn(GroupPartition place) {
-        return byProcessor.values().stream().anyMatch(reader -> reader.mayYetOwn(place));
+        return byProcessor.values().stream().anyMatch(run -> run.mayYetOwn(place));
     }
 
     @Override
