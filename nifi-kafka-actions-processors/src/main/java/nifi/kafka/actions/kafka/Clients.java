@@ -62,7 +62,7 @@ public final class Clients {
         Map<String, Object> config = consumerConfig("member");
         config.put(ConsumerConfig.GROUP_ID_CONFIG, group);
         config.put(ConsumerConfig.CLIENT_ID_CONFIG, clientId);
-        if (!"consumer".equalsIgnoreCase(String.valueOf(config.get(ConsumerConfig.GROUP_PROTOCOL_CONFIG)))) {
+        if (!usesConsumerProtocol()) {
             config.putIfAbsent(
                     ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, CooperativeStickyAssignor.class.getName());
         }
@@ -91,6 +91,10 @@ public final class Clients {
     public String uniqueClientId(String role) {
         return settings.getOrDefault(CommonClientConfigs.CLIENT_ID_CONFIG, "nifi-kafka-actions") + "-" + role + "-"
                 + Integer.toHexString(ThreadLocalRandom.current().nextInt());
+    }
+
+    boolean usesConsumerProtocol() {
+        return "consumer".equalsIgnoreCase(String.valueOf(settings.get(ConsumerConfig.GROUP_PROTOCOL_CONFIG)));
     }
 
     long maxPollIntervalMillis() {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import nifi.kafka.actions.api.Event;
+import nifi.kafka.actions.kafka.GroupClient.CommitResult;
 import nifi.kafka.actions.ledger.Ledger;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
@@ -20,7 +21,9 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.FencedMemberEpochException;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
@@ -79,6 +82,10 @@ public final class KafkaGroupClient implements GroupClient {
                     .toList();
         } catch (OffsetOutOfRangeException outOfRange) {
             return outOfRange.partitions().stream().<Polled>map(OutOfRange::new).toList();
+        } catch (GroupAuthorizationException | AuthenticationException denied) {
+            // Under that protocol, a consumer that was refused once never joins again. So the member has to fail, and
+            // be replaced.
+            throw clients.usesConsumerProtocol() ? new KafkaException(denied) : denied;
         }
     }
 

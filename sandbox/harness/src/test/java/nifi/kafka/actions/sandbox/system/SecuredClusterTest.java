@@ -203,6 +203,20 @@ class SecuredClusterTest {
     }
 
     @Test
+    void aMemberOfTheConsumerProtocolGoesOnAfterItWasDeniedTheGroupForAWhile() {
+        kafka.allowOnly(acls.to(CONSUME));
+        probe.produce(topic, "good");
+        upload(logins.mutualTls().set("group.protocol", "consumer")).start();
+        awaitPosition(1);
+
+        kafka.allowOnly(without(acls.to(CONSUME), "Read on group " + group));
+        awaitBulletin("Consume", "Access to the consumer group is denied");
+        kafka.allowOnly(acls.to(CONSUME));
+        probe.produce(topic, "good");
+        awaitPosition(2);
+    }
+
+    @Test
     void verifyNamesEachDocumentedAclThatIsMissing() {
         upload(logins.mutualTls()).enableServices();
 
