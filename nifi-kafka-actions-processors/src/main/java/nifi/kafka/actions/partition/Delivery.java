@@ -125,7 +125,7 @@ public final class Delivery {
         piece.spentThrough = spentThrough;
         piece.timedOut = timedOut;
         piece.firstSentAt = firstSentAt;
-        piece.heard = heard == null ? null : new HashSet<>(heard);
+
         return piece;
     }
 

@@ -66,6 +66,12 @@ public final class KeyQueues {
         }
     }
 
+    void clear() {
+        behindBusyKey.clear();
+        released.clear();
+        waitingBytes = 0;
+    }
+
     /** Whether the lines are full, and the backlog's first event needs one. */
     public boolean isJammed() {
         return jammed;

@@ -148,10 +148,12 @@ public final class OwnedPartition {
         advanceTo(State.GIVEN_UP);
     }
 
-    /** Forgets all deliveries, and gives whoever still waits for a commit this answer. */
+    /** Forgets all deliveries and payloads, and gives whoever still waits for a commit this answer. */
     public void release(Outcome answer) {
         advanceTo(State.RELEASED);
         deliveries.abandon();
+        backlog.dropWhile(event -> true);
+        keyQueues.clear();
         confirmations.abandon(answer);
     }
 

@@ -12,6 +12,7 @@ import nifi.kafka.actions.api.Limits;
 import nifi.kafka.actions.api.Request;
 import nifi.kafka.actions.api.Subscription;
 import nifi.kafka.actions.ledger.CheckpointFormat;
+import nifi.kafka.actions.partition.OwnedPartition;
 import org.junit.jupiter.api.Test;
 
 /** What a member holds in memory follows its limits, not the backlog in Kafka. */
@@ -34,6 +35,21 @@ class BacklogLimitsTest {
         }
 
         assertTrue(backlogBytes() > 0 && backlogBytes() < 2 * Limits.BACKLOG_BYTES, backlogBytes() + " bytes");
+    }
+
+    @Test
+    void aPartitionThatIsReleasedKeepsNoPayloads() {
+        start(1, Subscription.Ordering.NONE, false);
+        produce(0, 5_000, i -> "key");
+        for (int i = 0; i < 20; i++) {
+            node.finishBackgroundWork();
+            node.step();
+        }
+        OwnedPartition partition = node.loop.partitions().getFirst();
+        assertTrue(partition.backlog.bytes() > 0);
+
+        node.loop.close(true);
+        assertEquals(0, partition.backlog.bytes());
     }
 
     @Test
