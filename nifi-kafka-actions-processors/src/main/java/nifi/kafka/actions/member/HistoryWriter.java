@@ -7,13 +7,11 @@ import nifi.kafka.actions.state.History;
 
 /** Saves the noted checkpoints to NiFi's state now and then, off the loop. */
 final class HistoryWriter {
-    private static final long INTERVAL_MILLIS = 30_000;
 
     private final History history;
     private final Mailbox mailbox;
     private final Alarms alarms;
     private final Clock clock;
-    private long dueAt;
 
     HistoryWriter(History history, Mailbox mailbox, Alarms alarms, Clock clock) {
         this.history = history;
@@ -23,12 +21,11 @@ final class HistoryWriter {
     }
 
     void saveSoon() {
-        dueAt = 0;
+        history.saveSoon();
     }
 
     void tick() {
-        if (clock.millis() >= dueAt && history.hasUnsaved()) {
-            dueAt = clock.millis() + INTERVAL_MILLIS;
+        if (history.claimSave(clock.millis())) {
             String risk = "No event is affected, but ReconcileEvents may overstate what a later reset skips.";
             Consumer<Throwable> tell =
                     failure -> alarms.raise("history", "Cannot save the service's state", failure, risk);

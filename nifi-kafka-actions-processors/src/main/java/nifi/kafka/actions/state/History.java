@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,10 +25,13 @@ public final class History {
     /** After this many failed saves in a row the notes are dropped, so that they cannot pile up in memory. */
     private static final int MAX_FAILED_SAVES = 100;
 
+    private static final long SAVE_MILLIS = 30_000;
+
     private final SharedState state;
     private final Supplier<String> clusterId;
     private final Map<GroupPartition, List<Checkpoint>> unsaved = new ConcurrentHashMap<>();
     private final AtomicInteger failedSaves = new AtomicInteger();
+    private final AtomicLong saveDueAt = new AtomicLong();
 
     public History(SharedState state, Supplier<String> clusterId) {
         this.state = state;
@@ -56,8 +60,14 @@ public final class History {
         unsaved.merge(place, List.of(checkpoint.withMarks(List.of())), TopicHistory::merge);
     }
 
-    public boolean hasUnsaved() {
-        return !unsaved.isEmpty();
+    /** Whether a save is due. Of all the members that ask, only one is told so. */
+    public boolean claimSave(long now) {
+        long due = saveDueAt.get();
+        return now >= due && !unsaved.isEmpty() && saveDueAt.compareAndSet(due, now + SAVE_MILLIS);
+    }
+
+    public void saveSoon() {
+        saveDueAt.set(0);
     }
 
     public void save() {

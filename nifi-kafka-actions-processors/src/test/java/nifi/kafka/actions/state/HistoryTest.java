@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.SessionException;
 import nifi.kafka.actions.kafka.Topic;
@@ -124,11 +125,21 @@ class HistoryTest {
         history.note(new GroupPartition("group", "cards", 0), busyStretch());
 
         for (int save = 0; save < 100; save++) {
-            assertTrue(history.hasUnsaved());
+            assertTrue(history.claimSave(save * 30_000L));
             assertThrows(SessionException.class, history::save);
         }
 
-        assertFalse(history.hasUnsaved());
+        assertFalse(history.claimSave(Long.MAX_VALUE));
+    }
+
+    @Test
+    void oneSaveServesAllMembersForHalfAMinute() {
+        History history = new History(state, () -> "");
+        history.note(new GroupPartition("group", "cards", 0), busyStretch());
+
+        assertEquals(
+                List.of(true, false, false, true),
+                Stream.of(0, 0, 29_999, 30_000).map(history::claimSave).toList());
     }
 
     /** Up to a billion events, from an offset of up to a billion. */
