@@ -146,8 +146,14 @@ public abstract class SessionProcessor extends AbstractProcessor implements Veri
 
     /** The topics that Dead Letter Topic names, or else the default dead-letter topic of the source. */
     static Set<String> deadLetterTopics(PropertyContext context, FlowFile flowFile, String source) {
-        Set<String> topics = inputIfSet(context, DEAD_LETTER_TOPICS, flowFile, Inputs::topics)
-                .orElse(Set.of(source + Topics.DEAD_LETTER_SUFFIX));
+        return apartFrom(
+                source,
+                inputIfSet(context, DEAD_LETTER_TOPICS, flowFile, Inputs::topics)
+                        .orElse(Set.of(source + Topics.DEAD_LETTER_SUFFIX)));
+    }
+
+    /** Refuses the source as its own dead-letter topic. */
+    static Set<String> apartFrom(String source, Set<String> topics) {
         if (topics.contains(source)) {
             throw new BadInput("Dead Letter Topic names " + source
                     + ", the source topic. Name the one where its events are parked.");

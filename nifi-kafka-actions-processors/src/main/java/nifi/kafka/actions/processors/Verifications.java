@@ -140,7 +140,7 @@ record Verifications(ProcessContext context, Map<String, String> attributes) {
 
     private List<String> deadLetterTopics(PropertyDescriptor property, PropertyDescriptor source) {
         return context.getProperty(property).isSet()
-                ? Inputs.topics(property.getName(), value(property)).stream()
+                ? SessionProcessor.apartFrom(topic(source), Inputs.topics(property.getName(), value(property))).stream()
                         .sorted()
                         .toList()
                 : List.of(topic(source) + Topics.DEAD_LETTER_SUFFIX);

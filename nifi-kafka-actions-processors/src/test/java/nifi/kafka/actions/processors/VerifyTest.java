@@ -90,6 +90,18 @@ class VerifyTest extends BrokerTest {
                 "FAILED: Dead Letter Topic is the source topic",
                 verify(node, new DeadLetterEvents(), attributes, "Dead Letter Topic", "${kafka.topic}"));
         assertContains("SKIPPED: This matters only if the flow has a DeadLetterEvents", verifyConsume(node, topic));
+        assertContains(
+                "SKIPPED: Dead Letter Topic names " + topic + ", the source topic",
+                verify(
+                        node,
+                        new ReconcileEvents(),
+                        Map.of(),
+                        "Topic",
+                        topic,
+                        "Consumer Group ID",
+                        group,
+                        "Dead Letter Topic",
+                        topic));
     }
 
     @Test
