@@ -124,11 +124,11 @@ public class CommitOffsets extends SessionProcessor {
             "failure",
             "Something to mend or try again: no event named, wrong values, a spent receipt, or a broker that refused or did not answer.");
 
-    /** Enough that the wait for a commit is small beside NiFi's work, and few enough to keep the queue moving. */
-    private static final int MAX_FLOWFILES = 2_000;
+    /** A full queue. With less, the waits for provenance and for the commit would make this the slowest step. */
+    private static final int MAX_FLOWFILES = 10_000;
 
     /** Together they hold as many FlowFiles as are in flight by default. */
-    private static final int MAX_BATCHES = 10;
+    private static final int MAX_BATCHES = 2;
 
     static final String NEEDS_TASK =
             "Wait For All Parts follows FlowFiles through NiFi's provenance, and commits nothing without it. "
