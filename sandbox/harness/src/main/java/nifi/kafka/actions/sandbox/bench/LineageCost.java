@@ -127,9 +127,21 @@ final class LineageCost {
                         return plain.trial().applyAsDouble(round);
                     } finally {
                         task.start();
+                        awaitLineage(rig);
                     }
                 }));
         rig.report().atLeast("lineage / no lineage", rates[0].over(rates[1]), target);
+    }
+
+    /** The task starts after some seconds, and then reads the baseline's provenance. A commit shows that it is through. */
+    private static void awaitLineage(Rig rig) {
+        String group = KafkaProbe.uniqueName("bench");
+        String topic = rig.backlogs().of(1, 1).topic();
+        LiveGroup flow =
+                rig.nifi().upload(Flows.direct(rig, topic, group, Map.of()).definition());
+        flow.start();
+        NiFiApi.await("the lineage task to catch up").until(() -> rig.committed(group) == 1);
+        flow.remove();
     }
 
     private static Flow completeTheEvents(Flow flow) {
