@@ -125,7 +125,7 @@ public final class KafkaBrokers implements Brokers, AutoCloseable {
                     try {
                         topics.put(name, topicOf(await(answer)));
                     } catch (UnknownTopicOrPartitionException missing) {
-                        topics.remove(name);
+                        // It is left out.
                     }
                 });
         return topics;

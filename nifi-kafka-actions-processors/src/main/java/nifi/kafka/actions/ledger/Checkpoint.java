@@ -42,37 +42,29 @@ public record Checkpoint(
         failures = Map.copyOf(failures);
     }
 
-    /** With no failures. */
-    public Checkpoint(
-            String topicId,
-            long epoch,
-            long position,
-            List<Range> marks,
-            Tally tally,
-            Horizon horizon,
-            Roll roll,
-            Handover handover) {
-        this(topicId, epoch, position, marks, tally, horizon, roll, handover, Map.of());
-    }
-
     /** The first checkpoint of an epoch. */
     public static Checkpoint begin(String topicId, long epoch, long position) {
         Horizon horizon = new Horizon(position, Ledger.NO_LEADER_EPOCH);
         Tally tally = Tally.startingAt(position);
         return new Checkpoint(
-                topicId, epoch, position, List.of(), tally, horizon, new Roll(position, 0), Handover.NONE);
+                topicId, epoch, position, List.of(), tally, horizon, new Roll(position, 0), Handover.NONE, Map.of());
     }
 
     /** Moves the position forward over events that nobody read. The tally cannot vouch for them, and starts anew. */
     public Checkpoint skipTo(long offset) {
         List<Range> rest = Marks.from(offset, marks);
         Roll none = new Roll(offset, 0);
-        return new Checkpoint(topicId, epoch, offset, rest, Tally.startingAt(offset), horizon, none, handover);
+        return new Checkpoint(
+                topicId, epoch, offset, rest, Tally.startingAt(offset), horizon, none, handover, Map.of());
     }
 
     /** The failures are dropped, since they get only the room that the marks leave. */
     public Checkpoint withMarks(List<Range> others) {
-        return new Checkpoint(topicId, epoch, position, others, tally, horizon, roll, handover);
+        return new Checkpoint(topicId, epoch, position, others, tally, horizon, roll, handover, Map.of());
+    }
+
+    public Checkpoint withoutFailures() {
+        return withMarks(marks);
     }
 
     public Checkpoint withTopicId(String other) {

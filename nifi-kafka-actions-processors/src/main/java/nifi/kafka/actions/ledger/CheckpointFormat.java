@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
@@ -136,6 +137,6 @@ public final class CheckpointFormat {
         var horizon = new Checkpoint.Horizon(figures.getLong(), figures.getInt());
         var roll = new Checkpoint.Roll(figures.getLong(), figures.getLong());
         var handover = new Checkpoint.Handover(figures.getInt(), figures.getLong());
-        return new Checkpoint(topicId, epoch, position, marks, tally, horizon, roll, handover);
+        return new Checkpoint(topicId, epoch, position, marks, tally, horizon, roll, handover, Map.of());
     }
 }

@@ -8,7 +8,7 @@ import java.util.Optional;
  * @param serial random; tells this FlowFile's lineage from every other delivery of the same events
  * @param range the offsets from the first event through the last
  * @param leaderEpoch of the last event
- * @param records how many records the FlowFile was written with
+ * @param records how many records the FlowFile was written with. Nothing depends on it, but the stored format has it
  */
 public record Receipt(
         long serial,

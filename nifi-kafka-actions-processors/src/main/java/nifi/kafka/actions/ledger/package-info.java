@@ -9,7 +9,7 @@
  * <ul>
  *   <li>The position never passes an open event, and only polled offsets are ever open.
  *   <li>A mark covers only offsets that are done or hold no event.
- *   <li>Every checkpoint covers all that the checkpoints before it covered.
+ *   <li>Every checkpoint covers all that the checkpoints before it covered, unless the broker has no room for their marks.
  *   <li>The decoders return nothing for text that they did not write, and never throw.
  * </ul>
  */

@@ -154,8 +154,7 @@ final class Committer {
         roomForMarks = Math.min(roomForMarks, longest.tailLength() * 3 / 4);
         proposals.forEach(proposal -> proposal.partition().ledger.committed().withdrawPromise());
         CommittedState recorded = longest.partition().ledger.committed();
-        Checkpoint marksAlone =
-                recorded.checkpoint().withMarks(recorded.checkpoint().marks());
+        Checkpoint marksAlone = recorded.checkpoint().withoutFailures();
         if (longest.checkpoint().failures().isEmpty()
                 && longest.tailLength() <= CheckpointFormat.tail(marksAlone).length()) {
             recorded.shedMarks();

@@ -11,7 +11,7 @@ import org.apache.kafka.common.errors.InterruptException;
 
 /**
  * Commands for a loop's thread. Its length is bounded by its senders: each waits for its answer, or reports on one of
- * the bounded batches.
+ * the bounded batches. Only wake-ups pile up, while the loop has not begun.
  */
 final class Mailbox {
     private final BlockingQueue<Runnable> commands = new LinkedBlockingQueue<>();

@@ -57,14 +57,13 @@ public final class Confirmations {
         return hasEpoch;
     }
 
-    /** Returns the new revision. */
-    public long changed() {
-        return ++revision;
+    public void changed() {
+        revision++;
     }
 
     /** Has the checkpoint committed again, which keeps the offset from expiring. Returns the new revision. */
     public long renew() {
-        renewAt = changed();
+        renewAt = ++revision;
         return renewAt;
     }
 
@@ -137,7 +136,7 @@ public final class Confirmations {
         isRefused = false;
         answerWhile(
                 waiter -> waiter.revision() <= proposedAt,
-                () -> Outcome.pending("The event is done, but its mark" + " does not fit into the commit metadata of "
+                () -> Outcome.pending("The event is done, but its mark does not fit into the commit metadata of "
                         + place + " yet. It is recorded when earlier events finish."));
     }
 

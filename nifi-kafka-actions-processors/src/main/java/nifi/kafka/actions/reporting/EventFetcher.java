@@ -21,7 +21,7 @@ final class EventFetcher {
     private static final int UNDIVIDED = 1_000;
 
     private final EventAccess events;
-    /** Its threads end when idle. They are never interrupted, since that would close the repository's files. */
+    /** Its threads end when idle. */
     private final Executor helpers = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("kafka-lineage-helper-", 1).daemon().factory());
 

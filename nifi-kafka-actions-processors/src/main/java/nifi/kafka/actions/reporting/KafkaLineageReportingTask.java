@@ -75,7 +75,7 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
         scheduled = true;
     }
 
-    /** The thread is not interrupted, since that would close the repository's files. */
+    /** The thread finishes the read that it is in, and then ends. */
     @OnUnscheduled
     @OnShutdown
     public synchronized void stop() {

@@ -3,7 +3,9 @@ package nifi.kafka.actions.reporting;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import nifi.kafka.actions.tracking.LineageTracker.Start;
 import nifi.kafka.actions.tracking.Provenance;
 import nifi.kafka.actions.tracking.Step;
@@ -28,6 +30,18 @@ record SavedStart(long bootTime, long jvmStart) {
     private static final int BATCH = 1_000;
     private static final Pattern CLEAN = Pattern.compile("-?\\d+( -?\\d+){4}");
 
+    /** The state after a clean shutdown. */
+    private record Clean(long firstId, long trustedSince, long shutdownAt, long lastId, long checkedBelow) {
+        static Optional<Clean> of(@Nullable String saved) {
+            return Optional.ofNullable(saved)
+                    .filter(CLEAN.asMatchPredicate())
+                    .map(text -> Stream.of(text.split(" "))
+                            .mapToLong(Long::parseLong)
+                            .toArray())
+                    .map(it -> new Clean(it[0], it[1], it[2], it[3], it[4]));
+        }
+    }
+
     static SavedStart onThisMachine() {
         long jvmStart = ManagementFactory.getRuntimeMXBean().getStartTime();
         long bootTime = ProcessHandle.of(1)
@@ -45,9 +59,7 @@ record SavedStart(long bootTime, long jvmStart) {
     }
 
     static long checkedBelow(@Nullable String saved, Provenance provenance) {
-        long id = saved == null || !CLEAN.matcher(saved).matches()
-                ? 0
-                : Long.parseLong(saved.substring(saved.lastIndexOf(' ') + 1));
+        long id = Clean.of(saved).map(Clean::checkedBelow).orElse(0L);
         return id > provenance.maxId() + 1 ? 0 : id;
     }
 
@@ -56,20 +68,16 @@ record SavedStart(long bootTime, long jvmStart) {
         if (saved == null) {
             return new Start(Math.max(0, maxId - FIRST_LOOK_BACK), bootTime);
         }
-        if (!CLEAN.matcher(saved).matches()) {
+        Clean clean = Clean.of(saved).orElse(null);
+        if (clean == null) {
             // Times cannot tell this run's events from the last one's: a machine may boot with its clock behind.
             return new Start(maxId + 1, jvmStart);
         }
-        List<String> words = List.of(saved.split(" "));
-        long savedId = Long.parseLong(words.get(0));
         // A repository that was wiped counts from 0 again.
-        long firstId = savedId > maxId + 1 ? 0 : savedId;
-
-        long trustedSince = Long.parseLong(words.get(1));
-        long shutdownAt = Long.parseLong(words.get(2));
+        long firstId = clean.firstId() > maxId + 1 ? 0 : clean.firstId();
         boolean isWhole =
-                shutdownAt >= bootTime || endsWithShutdown(provenance, shutdownAt, Long.parseLong(words.get(3)));
-        return new Start(firstId, isWhole ? trustedSince : Math.max(trustedSince, bootTime));
+                clean.shutdownAt() >= bootTime || endsWithShutdown(provenance, clean.shutdownAt(), clean.lastId());
+        return new Start(firstId, isWhole ? clean.trustedSince() : Math.max(clean.trustedSince(), bootTime));
     }
 
     /** Whether the last event before the shutdown is still there, and NiFi did not run again before the boot. */

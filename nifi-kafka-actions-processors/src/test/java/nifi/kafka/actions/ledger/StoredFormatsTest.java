@@ -26,7 +26,8 @@ class StoredFormatsTest {
             new Tally(10, 87, 0, Tally.Loss.NONE, new Tally.Loss(3, new Range(20, 23)), OptionalLong.of(1_000)),
             new Checkpoint.Horizon(1_000, 4),
             new Checkpoint.Roll(1_000, 2),
-            new Checkpoint.Handover(42, 501));
+            new Checkpoint.Handover(42, 501),
+            Map.of());
 
     private static final String METADATA =
             "nka1.Zk3qPZ1xQmK0c7u8Yw2-_g.AAAAAAdbzRUAAAAAAAAAZAAAAAAAAAAKAAAAAAAAAFcAAAAAAAAAAwAAAAAAAAAU"
@@ -68,7 +69,8 @@ class StoredFormatsTest {
                         OptionalLong.empty()),
                 CHECKPOINT.horizon(),
                 CHECKPOINT.roll(),
-                CHECKPOINT.handover());
+                CHECKPOINT.handover(),
+                Map.of());
         String figures = "1oz31DkDK3CFCeCDUDAofFofCqB1P";
         String metadata = "nka2." + TOPIC_ID + "." + figures + "A".repeat(128 - figures.length()) + ".BvMBzP";
 
@@ -97,7 +99,8 @@ class StoredFormatsTest {
                 new Tally(offset, offset, 1_000_000, loss, loss, OptionalLong.of(offset)),
                 new Checkpoint.Horizon(offset, 10_000),
                 new Checkpoint.Roll(offset, 1_000_000),
-                new Checkpoint.Handover(Integer.MAX_VALUE, offset));
+                new Checkpoint.Handover(Integer.MAX_VALUE, offset),
+                Map.of());
 
         assertTrue(CheckpointFormat.encode(huge).length() <= CheckpointFormat.HEADER_LENGTH);
         assertEquals(Optional.of(huge), CheckpointFormat.decode(CheckpointFormat.encode(huge)));

@@ -216,7 +216,8 @@ class ReconcileWithTallyTest extends ReconcileTestBase {
                 new Tally(0, 4, 0, Tally.Loss.NONE, Tally.Loss.NONE, OptionalLong.empty()),
                 end.horizon(),
                 end.roll(),
-                end.handover());
+                end.handover(),
+                Map.of());
         flow.probe.commit(flow.group, flow.topic, 0, new OffsetAndMetadata(5, CheckpointFormat.encode(fourOfFive)));
 
         assertTotals("source=5 processed=4 missing=1", flow.expect("mismatch"));

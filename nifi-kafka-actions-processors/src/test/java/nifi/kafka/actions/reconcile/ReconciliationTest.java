@@ -144,7 +144,15 @@ class ReconciliationTest {
                     position,
                     0,
                     CheckpointFormat.encode(new Checkpoint(
-                            "id", epoch, position, List.of(), tally, at.horizon(), at.roll(), at.handover())));
+                            "id",
+                            epoch,
+                            position,
+                            List.of(),
+                            tally,
+                            at.horizon(),
+                            at.roll(),
+                            at.handover(),
+                            Map.of())));
             end = position;
         }
 
