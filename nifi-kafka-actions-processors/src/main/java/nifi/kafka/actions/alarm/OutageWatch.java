@@ -39,7 +39,6 @@ public final class OutageWatch {
         if (judge.isOutage()) {
             if (outage == null) {
                 outage = "outage " + now;
-
                 for (OwnedPartition partition : partitions) {
                     partition.evidence.forgiveFailures();
                     partition.confirmations.changed();

@@ -76,7 +76,6 @@ public final class Clients {
                 Map.of(
                         ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_DEAD_LETTER_BYTES,
                         ProducerConfig.BUFFER_MEMORY_CONFIG, MAX_DEAD_LETTER_BYTES,
-
                         // While the producer remembers a deleted topic, it may have the broker create it with defaults.
                         ProducerConfig.METADATA_MAX_IDLE_CONFIG, 5_000,
                         ProducerConfig.MAX_BLOCK_MS_CONFIG, millis),

@@ -70,7 +70,6 @@ public final class FailingStretch {
 
     private void clear() {
         flowFiles.clear();
-
         batches = 0;
         failed = 0;
         between = 0;

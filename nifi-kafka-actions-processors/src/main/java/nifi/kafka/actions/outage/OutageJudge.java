@@ -54,7 +54,7 @@ public final class OutageJudge {
     private long refutedUpTo;
 
     private boolean wasRefuted;
-    private boolean hasSeenSuccess;
+    private long successes;
     private long reviewedAt;
     private long endedAt = -AFTERMATH_MILLIS;
     private long suspectedAt;
@@ -83,19 +83,25 @@ public final class OutageJudge {
         return isOutage() || now - endedAt < AFTERMATH_MILLIS;
     }
 
-    public boolean hasSeenSuccess() {
-        return hasSeenSuccess;
+    /** How many deliveries have got through so far. */
+    public long successes() {
+        return successes;
     }
 
     public boolean isEvidence(Failure failure) {
         return failure.serial() > judgedUpTo;
     }
 
+    /** Whether newer events have got through after the failure, so that its event was found bad. */
+    public boolean isRefuted(Failure failure) {
+        return failure.serial() <= refutedUpTo;
+    }
+
     /** Takes note of a failed attempt, and returns what the delivery has to keep of it. */
     public Failure failed(GroupPartition place, @Nullable Failure before, long flowFile, boolean shared, int events) {
         troubled.add(place);
         recovering = 0;
-        if (before != null && before.serial() > recoveredAt && (!before.shared() || before.serial() <= refutedUpTo)) {
+        if (before != null && before.serial() > recoveredAt && (!before.shared() || isRefuted(before))) {
             return new Failure(before.serial(), flowFile, shared);
         }
         if (before == null || !before.shared()) {
@@ -110,7 +116,7 @@ public final class OutageJudge {
     }
 
     public void succeeded(GroupPartition place, @Nullable Failure before, int events, long now) {
-        hasSeenSuccess = true;
+        successes++;
         succeededAt = now;
         doneSinceFailure += events;
         relapses = state == State.HEALTHY ? 0 : relapses;
@@ -162,7 +168,7 @@ public final class OutageJudge {
         }
         reviewedAt = now;
         List<FailingStretch> stretches = surveyTroubled();
-        wasRefuted = isRefuted(stretches, now);
+        wasRefuted = isOutageRefuted(stretches, now);
         int failures = wasRefuted ? 0 : failures(stretches);
         if (isOutage()) {
             if (wasRefuted) {
@@ -203,7 +209,7 @@ public final class OutageJudge {
     }
 
     /** Whether most events have succeeded after all, or the failures have given way to a run of successes. */
-    private boolean isRefuted(List<FailingStretch> stretches, long now) {
+    private boolean isOutageRefuted(List<FailingStretch> stretches, long now) {
         boolean isQuiet = now - succeededAt >= QUIET_MILLIS && sum(stretches, it -> it.undecided) == 0;
         int convincingRun = isQuiet ? MIN_FAILURES : LONG_RUN;
         if (relapses >= MIN_FAILURES || stretches.isEmpty()) {

@@ -125,7 +125,6 @@ public final class Delivery {
         piece.spentThrough = spentThrough;
         piece.timedOut = timedOut;
         piece.firstSentAt = firstSentAt;
-
         return piece;
     }
 

@@ -8,13 +8,18 @@ import nifi.kafka.actions.outage.FailingStretch;
 import nifi.kafka.actions.outage.Failure;
 import nifi.kafka.actions.outage.OutageJudge;
 
-/** Tells the judge how one partition's deliveries fare. */
+/**
+ * Tells the judge how one partition's deliveries fare.
+ *
+ * @param successesBefore the judge's count when the partition came
+ */
 public record OutageEvidence(
         GroupPartition place,
         Ledger ledger,
         Deliveries deliveries,
         KeyQueues keyQueues,
         OutageJudge judge,
+        long successesBefore,
         Clock clock) {
 
     /** The events that are open or done, from the first failed one on, as the judge weighs them. */
@@ -48,15 +53,15 @@ public record OutageEvidence(
     public void forgiveFailures() {
         ledger.failures()
                 .retain(offset -> deliveries.overlapping(Range.of(offset)).stream()
-                        .anyMatch(delivery -> delivery.failure != null && !judge.isEvidence(delivery.failure)));
+                        .anyMatch(delivery -> delivery.failure != null && judge.isRefuted(delivery.failure)));
     }
 
     /**
-     * What was done before a restart says nothing of the sink until something has got through since. In an outage, the
+     * What was done before the partition came says nothing of the sink until something has got through since. In an outage, the
      * events that wait behind a failed key would fail too, so each outweighs one that is done.
      */
     private long doneBetween(long from, long until) {
-        long done = judge.hasSeenSuccess() ? ledger.doneBetween(from, until) : 0;
+        long done = judge.successes() > successesBefore ? ledger.doneBetween(from, until) : 0;
         long end = Math.min(until, keyQueues.linedUpBelow());
         if (!judge.isOutage() || end <= from) {
             return done;

@@ -88,7 +88,7 @@ public final class OwnedPartition {
 
         deliveries = new Deliveries(subscription, clock, schedule, ledger, keyQueues);
         spent = new SpentAttempts(ledger, deliveries);
-        evidence = new OutageEvidence(place, ledger, deliveries, keyQueues, judge, clock);
+        evidence = new OutageEvidence(place, ledger, deliveries, keyQueues, judge, judge.successes(), clock);
         confirmations = new Confirmations(place, ledger.committed(), start.inherited(), clock);
         completion = new Completion(place, ledger, deliveries, confirmations, bulletins);
         reader = new PartitionReader(place, start, subscription.topics(), ledger, backlog, completion, bulletins);

@@ -109,7 +109,6 @@ final class Steps {
                             ? "A FlowFile left this node, by load balancing or an offload, through " + COMPONENT + "."
                             : "A FlowFile was dropped from " + COMPONENT + ".");
         }
-
         return Map.entry(
                 details.isEmpty() || details.startsWith("Discard reason: ") ? Step.Kind.REMOVED : Step.Kind.WRONG_END,
                 "A FlowFile was removed, with no children, by " + COMPONENT + ".");

@@ -64,6 +64,12 @@ final class RetryingFlow {
         node.start();
     }
 
+    /** The partitions go to another member and come back, and the flow loses what it held. */
+    void losePartitions() {
+        kafka.evict(node.client);
+        queue.clear();
+    }
+
     /** Events are numbered from 0, and take turns among the partitions and 50 keys. */
     void produce(int count) {
         for (int i = 0; i < count; i++) {

@@ -192,18 +192,41 @@ class SinkOutageTest {
         assertEquals(0, flow.bulletins(BEGUN));
     }
 
-    @Test
-    void eventsThatACrashLeftOpenAmongDoneOnesAreNotParkedIfTheSinkIsDownThen() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void eventsThatComeOpenAmongDoneOnesAreNotParkedIfTheSinkIsDownThen(boolean byCrash) {
         flow.isPoison = event -> event % 10 == 0;
         flow.start(1).produce(200);
         flow.run(1);
         flow.isPoison = event -> false;
         flow.sinkIsDown = true;
-        flow.crash();
+        if (byCrash) {
+            flow.crash();
+        } else {
+            flow.losePartitions();
+        }
         flow.run(120);
         flow.sinkIsDown = false;
         flow.drain(Duration.ofMinutes(1));
 
         assertEquals(Set.of(), flow.parked);
+    }
+
+    @Test
+    void anEventOfASlowTopicThatFailedBeforeTheOutageWasSeenIsForgivenToo() {
+        flow.sinkIsDown = true;
+        flow.start(1);
+        for (int event = 0; event < 4; event++) {
+            flow.produce(1);
+            flow.run(10);
+        }
+        assertEquals(1, flow.bulletins(BEGUN));
+        assertEquals(Set.of(0), flow.parked);
+
+        flow.crash();
+        flow.run(120);
+        flow.sinkIsDown = false;
+        flow.drain(Duration.ofMinutes(1));
+        assertEquals(Set.of(0), flow.parked);
     }
 }
