@@ -14,6 +14,7 @@ import nifi.kafka.actions.api.Event;
 import nifi.kafka.actions.api.GroupPartition;
 import nifi.kafka.actions.api.Outcome;
 import nifi.kafka.actions.kafka.Clients;
+import nifi.kafka.actions.kafka.KafkaErrors;
 import nifi.kafka.actions.kafka.KafkaGroupClient;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
@@ -39,6 +40,7 @@ public final class Member implements PartitionCall.Server, SnapshotSource {
     private volatile boolean ending;
     private volatile boolean closed;
     private volatile long failedAt = -1;
+    private volatile Optional<String> failure;
 
     /** The member joins once its predecessor, if any, has made its last commit and left. */
     public Member(MemberSetup setup, Clients clients, ThreadFactory threads, @Nullable Member predecessor) {
@@ -46,6 +48,7 @@ public final class Member implements PartitionCall.Server, SnapshotSource {
         clock = setup.clock();
         alarms = setup.alarms();
         this.predecessor = predecessor;
+        failure = predecessor == null ? Optional.empty() : predecessor.failure();
         clientId = clients.uniqueClientId("member");
         loop = new SessionLoop(setup, new KafkaGroupClient(clients, group, clientId));
         startedAt = clock.millis();
@@ -100,6 +103,11 @@ public final class Member implements PartitionCall.Server, SnapshotSource {
 
     public boolean failedWithin(Duration time) {
         return failedAt >= 0 && clock.millis() - failedAt < time.toMillis();
+    }
+
+    /** Why this member has failed, or why the one before it did while this one is still starting. */
+    public Optional<String> failure() {
+        return failedAt >= 0 || isStarting() ? failure : Optional.empty();
     }
 
     @Nullable
@@ -189,11 +197,12 @@ public final class Member implements PartitionCall.Server, SnapshotSource {
         } catch (InterruptedException | InterruptException interrupted) {
             // Only awaitEnd interrupts, to end the thread. With the flag cleared, the consumer can still be closed.
             Thread.interrupted();
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException cause) {
+            failure = Optional.of(KafkaErrors.explain(cause));
             alarms.raise(
                     "member",
                     "The consumer of group " + group() + " has failed",
-                    failure,
+                    cause,
                     "It joins again and goes on from its last commit.");
         } finally {
             failedAt = cleanly ? -1 : clock.millis();

@@ -51,7 +51,10 @@ public final class ConsumerRun {
         member = lingering;
     }
 
-    /** The next events, or nothing after the wait. The first call waits out the joining, or Run Once would emit nothing. */
+    /**
+     * The next events, or nothing after the wait. So that Run Once emits something, the first call waits out the joining,
+     * unless four others are waiting already.
+     */
     public @Nullable DeliveryBatch take(Duration wait) {
         try {
             if (asked.getAndSet(true) || !JOIN_WAITERS.tryAcquire()) {
@@ -133,6 +136,11 @@ public final class ConsumerRun {
                 .orElseGet(Stream::empty)
                 .filter(it -> !it.isClosed())
                 .reduce((later, earlier) -> earlier);
+    }
+
+    /** Why the member has failed, until another has taken its place in the group. */
+    public Optional<String> failure() {
+        return Optional.ofNullable(member()).flatMap(Member::failure);
     }
 
     public synchronized boolean isStopped() {

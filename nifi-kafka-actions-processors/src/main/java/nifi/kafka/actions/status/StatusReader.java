@@ -139,7 +139,8 @@ public final class StatusReader {
                 run.subscription().maxInFlight(),
                 logs.failure()
                         .map(KafkaErrors::explain)
-                        .or(() -> snapshot.answer().flatMap(MemberSnapshot::refusal)),
+                        .or(() -> snapshot.answer().flatMap(MemberSnapshot::refusal))
+                        .or(run::failure),
                 owned.values(),
                 partitions,
                 blocker,

@@ -61,6 +61,11 @@ public final class LiveProcessor extends LiveComponent {
                 + "/?id=" + id;
     }
 
+    /** Returns the address from which that page gets its figures. */
+    public String statusUrl() {
+        return pageUrl().replace("?", "status?");
+    }
+
     /** Returns "In" as the canvas shows it: the FlowFiles taken from connections in the last five minutes. */
     public long flowFilesIn() {
         return api.get(path).at("/status/aggregateSnapshot/flowFilesIn").asLong();

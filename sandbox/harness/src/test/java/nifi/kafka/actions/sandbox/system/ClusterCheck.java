@@ -114,9 +114,8 @@ class ClusterCheck {
             String url = trial.live()
                     .through(node.api())
                     .processor("Consume")
-                    .pageUrl()
-                    .replaceFirst("^http://[^/]*", node.api().origin())
-                    .replace("?", "status?");
+                    .statusUrl()
+                    .replaceFirst("^http://[^/]*", node.api().origin());
             JsonNode page = await().until(
                             () -> new ObjectMapper()
                                     .readTree(URI.create(url).toURL().openStream()),

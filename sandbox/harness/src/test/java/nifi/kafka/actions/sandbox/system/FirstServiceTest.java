@@ -52,7 +52,7 @@ class FirstServiceTest extends SystemTest {
     void theStatusPageIsServedWithNoRestartAfterTheNarWasDroppedIn() {
         Flow flow = new Flow("Page");
         flow.processor("Consume", Types.CONSUME_EVENTS);
-        URI status = URI.create(upload(flow).processor("Consume").pageUrl().replace("?", "status?"));
+        URI status = URI.create(upload(flow).processor("Consume").statusUrl());
 
         await().ignoreException(IOException.class)
                 .until(

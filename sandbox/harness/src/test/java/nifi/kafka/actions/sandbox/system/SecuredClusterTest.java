@@ -12,6 +12,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Named.named;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -211,6 +213,13 @@ class SecuredClusterTest {
 
         kafka.allowOnly(without(acls.to(CONSUME), "Read on group " + group));
         awaitBulletin("Consume", "Access to the consumer group is denied");
+        URI status = URI.create(live.processor("Consume").statusUrl());
+        await().until(
+                        () -> new ObjectMapper()
+                                .readTree(status.toURL().openStream())
+                                .at("/status/headline")
+                                .toString(),
+                        headline -> headline.contains("Access to the consumer group is denied"));
         kafka.allowOnly(acls.to(CONSUME));
         probe.produce(topic, "good");
         awaitPosition(2);
