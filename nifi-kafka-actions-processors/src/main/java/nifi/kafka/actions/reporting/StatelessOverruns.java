@@ -1,12 +1,10 @@
 package nifi.kafka.actions.reporting;
 
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.SequencedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -31,15 +29,11 @@ final class StatelessOverruns {
 
     private static final int FOLLOWERS = 9_000;
     private static final int ROUNDS = 10;
-    /** The two copies are at most a thousand events apart, with those of other flows in between. */
-    private static final int REMEMBERED = 32_000;
+
     /** Longer than NiFi takes to write the events of one run. */
     private static final long WRITE_MILLIS = 3_000;
     /** NiFi's counts cover five minutes, and begin anew when it starts. */
     private static final long COUNTED_MILLIS = 240_000;
-
-    /** The last event of a kind, and how many of that kind have come in quick succession. */
-    private record Seen(long id, int details, long at, int times) {}
 
     /** A group's overrun, and the first event that it takes to find it again. */
     private record Proof(Canvas.Group group, long firstId) {}
@@ -61,7 +55,9 @@ final class StatelessOverruns {
 
     private final Clock clock;
     private final long jvmStart;
-    private final SequencedMap<Long, Seen> recent = new LinkedHashMap<>();
+    /** The two copies are at most a thousand events apart, with those of other flows in between. */
+    private final RecentEvents recent = new RecentEvents();
+
     private final Map<String, Suspect> suspects = new HashMap<>();
     /** By the id of the event that proved it. */
     private final NavigableMap<Long, Proof> found = new TreeMap<>();
@@ -93,7 +89,7 @@ final class StatelessOverruns {
     /** An event may be shown more than once. */
     synchronized void see(ProvenanceEventRecord event, UUID flowFile, CanvasWatch canvas) {
         long kind = kindOf(event, flowFile);
-        Seen before = recent.get(kind);
+        RecentEvents.Seen before = recent.get(kind);
         int details = Objects.hash(event.getEventTime(), event.getDetails(), event.getUpdatedAttributes());
         boolean isTwin = before != null && before.id() != event.getEventId() && before.details() == details;
         if (before != null && before.id() >= event.getEventId() && !isTwin) {
@@ -108,10 +104,7 @@ final class StatelessOverruns {
         if (!suspects.isEmpty()) {
             follow(event);
         }
-        recent.putLast(kind, new Seen(event.getEventId(), details, now, times));
-        if (recent.size() > REMEMBERED) {
-            recent.pollFirstEntry();
-        }
+        recent.put(kind, new RecentEvents.Seen(event.getEventId(), details, now, times));
     }
 
     /** Takes those that the events below that id have proved. Call it when all that is written has been seen. */
