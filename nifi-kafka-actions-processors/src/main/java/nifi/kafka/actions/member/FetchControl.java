@@ -33,9 +33,7 @@ final class FetchControl {
         long readyEvents = 0;
         long readyBytes = 0;
         long blockedBytes = 0;
-
         for (OwnedPartition partition : partitions) {
-
             if (partition.isBlocked()) {
                 blockedBytes += partition.backlog.bytes();
             } else {

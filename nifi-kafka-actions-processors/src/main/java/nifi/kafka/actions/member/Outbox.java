@@ -31,7 +31,6 @@ final class Outbox {
 
         @Override
         public void rolledBack() {
-
             int events = payloads.stream().mapToInt(it -> it.events().size()).sum();
             mailbox.post(() -> attempts.forEach(attempt -> attempt.rolledBack(run, events)));
         }

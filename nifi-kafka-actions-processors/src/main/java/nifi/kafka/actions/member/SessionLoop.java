@@ -45,6 +45,9 @@ final class SessionLoop implements ConsumerRebalanceListener {
     /** A poll cannot be woken safely, so its length is how long a command may wait. */
     private static final long BUSY_POLL_MILLIS = 1;
 
+    /** A command ends a wait for the mailbox at once, so this is only how late a timer may be. */
+    private static final long BUSY_WAIT_MILLIS = 10;
+
     private static final long IDLE_POLL_MILLIS = 50;
     /** With nothing open, no FlowFile waits for an answer. It is less than a viewer waits for a snapshot. */
     private static final long DORMANT_POLL_MILLIS = 400;
@@ -332,7 +335,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
             pollAt = clock.millis() + PAUSE_AFTER_DENIAL_MILLIS;
         }
         if (!awaitsKafka) {
-            mailbox.await(wait);
+            mailbox.await(Math.max(wait, BUSY_WAIT_MILLIS));
         }
     }
 
