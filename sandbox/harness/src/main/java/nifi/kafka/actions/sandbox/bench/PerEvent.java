@@ -15,8 +15,8 @@ final class PerEvent {
     /** Enough to fill both queues. */
     private static final int LEAD_IN = 25_000;
 
-    /** Long enough to even out the merges of NiFi's provenance index. */
-    private static final Duration WINDOW = Duration.ofSeconds(8);
+    /** NiFi merges its provenance index about this often. With shorter rounds, the same side gets every merge for minutes. */
+    private static final Duration WINDOW = Duration.ofSeconds(20);
 
     private PerEvent() {}
 
