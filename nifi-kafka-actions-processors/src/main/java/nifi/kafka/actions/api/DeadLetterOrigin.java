@@ -26,7 +26,6 @@ public record DeadLetterOrigin(
         String reason,
         boolean substitute,
         String replaces) {
-
     /** For the letter that takes the place of one whose replay has failed. */
     public DeadLetterOrigin again(String newReason, String replaced) {
         return new DeadLetterOrigin(

@@ -19,7 +19,6 @@ public record DeliveryPayload(
         List<Event> events,
         boolean firstCutOnly,
         @Nullable DeadLetterOrigin replayed) {
-
     public DeliveryPayload(Receipt.Source source, Receipt.Attempt attempt, List<Event> events, boolean firstCutOnly) {
         this(source, attempt, events, firstCutOnly, null);
     }

@@ -21,7 +21,6 @@ public record Event(
         byte @Nullable [] value,
         List<Header> headers,
         long bytes) {
-
     /** What the objects of one event or header take beside their bytes, roughly. */
     private static final int OVERHEAD = 100;
 

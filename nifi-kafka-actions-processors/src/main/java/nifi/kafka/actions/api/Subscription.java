@@ -21,7 +21,6 @@ public record Subscription(
         int maxInFlight,
         Duration redeliveryTimeout,
         boolean keepOriginals) {
-
     /** Where a group starts when it first meets a topic. */
     public enum StartingPosition {
         EARLIEST,

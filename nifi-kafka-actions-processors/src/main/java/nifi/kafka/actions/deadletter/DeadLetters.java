@@ -25,7 +25,6 @@ import org.apache.kafka.common.KafkaException;
 
 /** Writes the originals of events to dead-letter topics, each once. It runs on the caller's thread, and is thread-safe. */
 public final class DeadLetters implements AutoCloseable {
-
     /** As many as are in flight by default. */
     private static final int REMEMBERED = 20_000;
 

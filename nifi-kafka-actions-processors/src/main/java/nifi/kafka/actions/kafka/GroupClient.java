@@ -11,7 +11,6 @@ import org.apache.kafka.common.TopicPartition;
 
 /** The part of a Kafka consumer that the loop needs. All calls and callbacks happen on the loop's thread. */
 public interface GroupClient extends AutoCloseable {
-
     /** What a poll found for one partition. */
     sealed interface Polled {
         TopicPartition partition();

@@ -22,7 +22,6 @@ public record Checkpoint(
         Roll roll,
         Handover handover,
         Map<Long, Integer> failures) {
-
     /**
      * How far the log is known, and the leader epoch there. Leader epochs only grow along a log, so a higher one
      * below this offset shows that the log was rewritten and the marks are void.

@@ -10,7 +10,6 @@ import java.util.List;
  * <p>Each mark is two numbers: its distance from the end of the one before (or from the position), and its size.
  */
 final class Marks {
-
     private static final int SHORTEST_MARK = 2;
 
     /** Marks to send, and whether they are all that is done. */

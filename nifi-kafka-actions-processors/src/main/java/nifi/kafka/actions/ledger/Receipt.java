@@ -19,7 +19,6 @@ public record Receipt(
         int records,
         Attempt attempt,
         State state) {
-
     /** What has been done with the receipt. */
     public enum State {
         FRESH,

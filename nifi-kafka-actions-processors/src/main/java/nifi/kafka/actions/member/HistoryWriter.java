@@ -7,7 +7,6 @@ import nifi.kafka.actions.state.History;
 
 /** Saves the noted checkpoints to NiFi's state now and then, off the loop. */
 final class HistoryWriter {
-
     private final History history;
     private final Mailbox mailbox;
     private final Alarms alarms;

@@ -11,7 +11,6 @@ import nifi.kafka.actions.tracking.FlowView;
 
 /** Copies a member's state into a {@link MemberSnapshot}, on the member's thread. It changes nothing and never waits. */
 public record SnapshotTaker(int maxInFlight, OutageJudge judge, FlowView flow, Clock clock) {
-
     /** The denial is that of a recent poll. */
     public MemberSnapshot take(List<OwnedPartition> partitions, Optional<String> denial) {
         Pause limit = SharedLimit.reached(partitions, maxInFlight)

@@ -8,7 +8,6 @@ import nifi.kafka.actions.ledger.Receipt;
 
 /** The properties of a RetryEvents. */
 public record RetryPolicy(int maxAttempts, Duration initialBackoff, Duration maxBackoff, boolean pauseOnOutage) {
-
     /** A wait is up to this many times as long as the plain one, so that events which failed together come apart. */
     private static final double JITTER = 1.25;
 

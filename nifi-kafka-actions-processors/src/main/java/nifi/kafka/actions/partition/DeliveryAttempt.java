@@ -9,7 +9,6 @@ import nifi.kafka.actions.ledger.Receipt;
 
 /** One trip of a delivery to the processor. Reports that come after the delivery has moved on change nothing. */
 public final class DeliveryAttempt {
-
     /** A Stateless group rolls back all runs of the same 100 ms, so runs that failed together come again apart. */
     private static final long STAGGER_MILLIS = 150;
 

@@ -21,7 +21,6 @@ public record OutageEvidence(
         OutageJudge judge,
         long successesBefore,
         Clock clock) {
-
     /** The events that are open or done, from the first failed one on, as the judge weighs them. */
     public FailingStretch survey() {
         FailingStretch stretch = new FailingStretch();

@@ -17,7 +17,6 @@ import nifi.kafka.actions.ledger.TopicIds;
 
 /** Applies what the flow says about events to the partition that they belong to. */
 public final class RequestHandler {
-
     private static final Outcome BATCH_AWAITED = Outcome.pending("The rest of the batch is awaited (After Loop).");
     private static final Outcome SUPERSEDED =
             Outcome.pending("Another FlowFile of this attempt asked for a retry, so the events will come again.");

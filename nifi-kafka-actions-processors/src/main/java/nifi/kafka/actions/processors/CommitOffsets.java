@@ -73,7 +73,6 @@ import org.jspecify.annotations.Nullable;
         keywords = {"clone", "fan-out", "archive"},
         configuration = "Connect ConsumeEvents' success to both sinks, and the success of each here.")
 public class CommitOffsets extends SessionProcessor {
-
     private enum CommitScope implements Choice {
         @Shown(as = "FlowFile Events", means = "Only the events that the FlowFile came from. Safe in any flow.")
         FLOWFILE_EVENTS,

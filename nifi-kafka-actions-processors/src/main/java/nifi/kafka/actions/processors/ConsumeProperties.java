@@ -19,7 +19,6 @@ import org.apache.nifi.processor.util.StandardValidators;
 
 /** The properties of {@link ConsumeEvents} that say what is read and when it is done. */
 final class ConsumeProperties {
-
     private enum TopicFormat implements Choice {
         @Shown(as = "Names", means = "Topic names, separated by commas, semicolons or spaces.")
         NAMES,

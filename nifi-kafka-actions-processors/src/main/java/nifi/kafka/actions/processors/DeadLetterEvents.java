@@ -195,7 +195,6 @@ public class DeadLetterEvents extends SessionProcessor {
             ProcessSession session,
             Map<FlowFile, DeadLetterRequest> letters,
             RequestBatch answers) {
-
         Iterator<DeadLetterResult> parkings =
                 service.session().park(List.copyOf(letters.values())).iterator();
         letters.forEach((flowFile, letter) -> {

@@ -75,7 +75,6 @@ import org.apache.nifi.processor.Relationship;
         inputRequirement = InputRequirement.Requirement.INPUT_FORBIDDEN,
         configuration = "Set Action to Reset and Reset To to Timestamp, give the Timestamp, and choose Run Once.")
 public class ManageOffsets extends SessionProcessor {
-
     enum Action implements Choice {
         @Shown(as = "Read", means = "Reports position, end, lag and open deliveries for each partition.")
         READ,

@@ -89,7 +89,6 @@ import org.apache.nifi.serialization.RecordReaderFactory;
         configuration = "Store kafka.event.id with each row. Have ExecuteSQLRecord select that column on a schedule,"
                 + " connect it here, and set Record Reader and Sink Field.")
 public class ReconcileEvents extends SessionProcessor {
-
     private enum Mode implements Choice {
         @Shown(as = "Incremental", means = "Judges each event once, and keeps a checkpoint. Safe while the flow runs.")
         INCREMENTAL,

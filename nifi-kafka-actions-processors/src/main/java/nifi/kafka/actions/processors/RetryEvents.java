@@ -165,7 +165,6 @@ public class RetryEvents extends SessionProcessor {
             if (outcome.status() == Outcome.Status.UNDECIDED) {
                 session.transfer(answer.flowFile());
             } else if (last && outcome.status() != Outcome.Status.DONE) {
-
                 count(session, "Retries Exhausted", 1);
                 session.transfer(answer.flowFile(), EXHAUSTED);
             } else if (outcome.status() == Outcome.Status.FAILED) {

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Says what each processor needs of Kafka, and has the service check it. The attributes are those typed into Verify. */
 record Verifications(ProcessContext context, Map<String, String> attributes) {
-
     List<ConfigVerificationResult> ofConnection() {
         return verify(List::of);
     }
@@ -106,7 +105,6 @@ record Verifications(ProcessContext context, Map<String, String> attributes) {
     }
 
     List<ConfigVerificationResult> ofReconcileEvents() {
-
         return verify(() -> List.of(
                 source(ReconcileEvents.TOPIC, Access.READ, ReconcileEvents.GROUP, Access.DESCRIBE),
                 group(ReconcileEvents.TOPIC, ReconcileEvents.GROUP, GroupUse.FOLLOW),

@@ -20,7 +20,6 @@ record Judge(
         ParkedEvents parkedEvents,
         AuditScope scope,
         long provenUntil) {
-
     /**
      * Judges an event, or returns false if it is too early to.
      *

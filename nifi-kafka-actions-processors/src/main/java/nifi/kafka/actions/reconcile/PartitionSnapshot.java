@@ -29,7 +29,6 @@ record PartitionSnapshot(
         Optional<Checkpoint> current,
         List<Checkpoint> checkpoints,
         boolean hasBegun) {
-
     static List<PartitionSnapshot> of(Brokers brokers, History history, String group, Topic topic) {
         // A reset saves the history before it commits, so in this order no stretch can slip between the two.
         Map<TopicPartition, Commit> commits = brokers.committed(group);

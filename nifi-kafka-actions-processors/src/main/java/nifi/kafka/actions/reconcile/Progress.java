@@ -19,7 +19,6 @@ public record Progress(
         Map<String, DeadLetterLog> deadLetters,
         Balance unplaced,
         List<String> notes) {
-
     /**
      * The offsets from {@code from} up to {@code until} have been judged.
      *

@@ -21,7 +21,6 @@ public record Report(
         Optional<String> mismatchId,
         long newEvents,
         ParkedEvents.Totals parked) {
-
     /**
      * One partition, whose window reaches from {@code from} up to, and not including, {@code until}.
      *

@@ -26,7 +26,6 @@ import org.apache.kafka.common.errors.UnknownMemberIdException;
 
 /** Answers from the commits in Kafka, for partitions that no member of this service owns. Thread-safe. */
 public record IdleGroups(Brokers brokers, History history) {
-
     /** The events that the group's last commit covers, and that its tally does not count as parked. None if Kafka does not say. */
     Predicate<Range> doneAndNotParked(GroupPartition place) {
         try {

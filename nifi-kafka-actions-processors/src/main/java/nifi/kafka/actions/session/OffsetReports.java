@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Says where a group stands. It changes nothing, and is thread-safe. */
 public record OffsetReports(KafkaBrokers brokers, ConsumerRuns runs, FlowView flow) {
-
     public List<PartitionStatus> read(String group, String topic, OptionalInt partition) {
         return KafkaErrors.explained(() -> statuses(group, topic, partition));
     }

@@ -20,7 +20,6 @@ import org.apache.kafka.common.errors.UnknownMemberIdException;
 
 /** Moves a group's offsets from outside its loop. The broker allows a move only while the group is empty. */
 record OffsetResets(KafkaBrokers brokers, ConsumerRuns runs, IdleGroups idleGroups) {
-
     /** Begins a new epoch at the target, so that no earlier receipt counts. Returns the positions by partition. */
     synchronized Map<Integer, Long> reset(String group, String name, OptionalInt partition, ResetTarget target) {
         Topic topic = brokers.describe(name);

@@ -26,7 +26,6 @@ public record ConsumerStatus(
         List<DeliveryRow> nextRetries,
         List<FlowQueue> queues,
         LetterCount.@Nullable Letters letters) {
-
     /** The sums of the positions and of the lag, and when Kafka gave them, in milliseconds of a clock with no fixed start. */
     public record Totals(long at, long committed, long lag) {}
 

@@ -31,7 +31,6 @@ import org.junit.jupiter.api.Test;
  * -Dsimulation.seed=N} the one that a failure names.
  */
 class SimulationTest {
-
     @Test
     void theRulesHoldUnderRandomFaultsAndEverythingGetsDoneOnceTheyEnd() {
         Long only = Long.getLong("simulation.seed");

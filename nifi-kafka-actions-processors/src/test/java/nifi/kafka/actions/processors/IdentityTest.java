@@ -24,7 +24,6 @@ class IdentityTest extends BrokerTest {
     @Test
     void brokersWithoutTopicIdsGiveDistinctIdsThatOutlastTheirUpgrade() throws IOException {
         try (OldProtocolProxy proxy = new OldProtocolProxy()) {
-
             proxy.forwardTo(Integer.parseInt(kafka.bootstrapServers().split(":")[1]));
             MockNode node = node("Bootstrap Servers", proxy.address());
             String topic = topicWith(2);

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks the brokers what this user may do. No question changes anything, or needs an ACL beyond the one in question. */
 record Permissions(KafkaBrokers brokers) {
-
     /** Kafka does not tell a user who may not describe a topic whether it exists. */
     boolean isKnownToBeMissing(String topic) {
         try {

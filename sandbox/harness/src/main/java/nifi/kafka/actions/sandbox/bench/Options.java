@@ -17,7 +17,6 @@ record Options(
         Map<String, String> consume,
         Map<String, String> session,
         Map<String, String> nifi) {
-
     static Options parse(List<String> arguments) {
         List<String> names = new ArrayList<>();
         boolean profile = false;

@@ -8,7 +8,6 @@ import nifi.kafka.actions.sandbox.flow.Types;
 
 /** What Kafka and the ledger cost beside the FlowFiles themselves, which NiFi would have to move anyway. */
 final class PerEvent {
-
     static final int PARTITIONS = 8;
     static final int EVENTS = 600_000;
 
