@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.tracking.BlindSpot;
 import nifi.kafka.actions.tracking.FlowQueue;
@@ -50,13 +51,22 @@ final class NiFiProvenance implements Provenance {
 
     @Override
     public List<Step> read(long firstId, int maxEvents) {
+        return read(firstId, maxEvents, (event, step) -> overruns.see(event, step.flowFile(), canvas));
+    }
+
+    @Override
+    public Optional<Step> peek(long id) {
+        return read(id, 1, (event, step) -> {}).stream().findFirst();
+    }
+
+    private List<Step> read(long firstId, int maxEvents, BiConsumer<ProvenanceEventRecord, Step> observer) {
         try {
             List<ProvenanceEventRecord> read = fetcher.fetch(firstId, maxEvents);
             canvas.nextTurn();
             List<Step> found = new ArrayList<>(read.size());
             for (ProvenanceEventRecord event : read) {
                 found.add(steps.of(event));
-                overruns.see(event, found.getLast().flowFile(), canvas);
+                observer.accept(event, found.getLast());
             }
             return found;
         } catch (RuntimeException failure) {

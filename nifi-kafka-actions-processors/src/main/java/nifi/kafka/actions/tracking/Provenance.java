@@ -11,6 +11,9 @@ public interface Provenance {
     /** Events from that id on, with gaps where some are not written yet or are gone. None if reading fails. */
     List<Step> read(long firstId, int maxEvents);
 
+    /** The first of those events, out of turn. Nothing is learnt from it, since the order of events is evidence too. */
+    Optional<Step> peek(long id);
+
     /** Whether NiFi has failed to write events since the last call. That leaves no gap in the ids, until a write succeeds. */
     boolean failedToWrite();
 

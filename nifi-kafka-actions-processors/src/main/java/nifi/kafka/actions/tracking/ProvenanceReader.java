@@ -143,10 +143,7 @@ final class ProvenanceReader {
             return BATCH;
         }
         // A session that begins within so many events still lasts at the last of them.
-        int before = provenance.read(next + length - 1, 1).stream()
-                .mapToInt(own::placeOf)
-                .findFirst()
-                .orElse(0);
+        int before = provenance.peek(next + length - 1).map(own::placeOf).orElse(0);
         return Math.max(FIRST_STRIDE, length - before);
     }
 
@@ -157,8 +154,8 @@ final class ProvenanceReader {
         }
         for (int places = series.remaining(); places >= OwnEvents.WORTH_SKIPPING; places /= 2) {
             long id = next + places - 1;
-            List<Step> found = provenance.read(id, 1);
-            if (!found.isEmpty() && found.getFirst().id() == id && series.hasAhead(places, found.getFirst())) {
+            Step found = provenance.peek(id).orElse(null);
+            if (found != null && found.id() == id && series.hasAhead(places, found)) {
                 Step last = steps.getLast();
                 while (next <= id) {
                     last = series.after(last);

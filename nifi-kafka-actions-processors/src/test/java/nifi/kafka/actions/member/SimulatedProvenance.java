@@ -95,6 +95,11 @@ final class SimulatedProvenance implements Provenance {
     }
 
     @Override
+    public Optional<Step> peek(long id) {
+        return read(id, 1).stream().findFirst();
+    }
+
+    @Override
     public boolean failedToWrite() {
         boolean result = failed;
         failed = false;

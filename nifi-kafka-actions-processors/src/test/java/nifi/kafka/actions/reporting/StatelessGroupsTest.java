@@ -5,6 +5,7 @@ import static nifi.kafka.actions.reporting.FakeNiFi.connect;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Named.named;
 
 import java.util.List;
 import java.util.UUID;
@@ -18,6 +19,8 @@ import org.apache.nifi.provenance.ProvenanceEventRecord;
 import org.apache.nifi.provenance.ProvenanceEventType;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a Stateless group leaves out of provenance. The flow is Consume, the group's port In, its processor Send, Commit. */
 class StatelessGroupsTest {
@@ -126,6 +129,17 @@ class StatelessGroupsTest {
 
         connect(nifi.inner, "Send", "Send");
         nifi.now += 10_000;
+        assertFalse(finishes(afterTenRounds()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {106, 110})
+    void aLookAheadThatLandsOnARoundHidesNoneBeforeIt(int eventsBefore) {
+        port.setInputCount(1);
+        connect(nifi.inner, "Send", "Send");
+        tracker.removed("Commit", Stream.generate(UUID::randomUUID).limit(101).toList());
+        nifi.registerEvents(sends(eventsBefore));
+
         assertFalse(finishes(afterTenRounds()));
     }
 
