@@ -32,7 +32,7 @@ public final class Member implements PartitionCall.Server, SnapshotSource {
     private final Clock clock;
     private final Alarms alarms;
     private final String clientId;
-
+    private final Optional<String> earlierFailure;
     private final SessionLoop loop;
     private final Thread thread;
     private volatile @Nullable Member predecessor;
@@ -40,7 +40,7 @@ public final class Member implements PartitionCall.Server, SnapshotSource {
     private volatile boolean ending;
     private volatile boolean closed;
     private volatile long failedAt = -1;
-    private volatile Optional<String> failure;
+    private volatile Optional<String> failure = Optional.empty();
 
     /** The member joins once its predecessor, if any, has made its last commit and left. */
     public Member(MemberSetup setup, Clients clients, ThreadFactory threads, @Nullable Member predecessor) {
@@ -48,7 +48,7 @@ public final class Member implements PartitionCall.Server, SnapshotSource {
         clock = setup.clock();
         alarms = setup.alarms();
         this.predecessor = predecessor;
-        failure = predecessor == null ? Optional.empty() : predecessor.failure();
+        earlierFailure = predecessor == null ? Optional.empty() : predecessor.failure();
         clientId = clients.uniqueClientId("member");
         loop = new SessionLoop(setup, new KafkaGroupClient(clients, group, clientId));
         startedAt = clock.millis();
@@ -105,9 +105,9 @@ public final class Member implements PartitionCall.Server, SnapshotSource {
         return failedAt >= 0 && clock.millis() - failedAt < time.toMillis();
     }
 
-    /** Why this member has failed, or why the one before it did while this one is still starting. */
+    /** Why this member has failed, or why the one before it did until this one has joined. */
     public Optional<String> failure() {
-        return failedAt >= 0 || isStarting() ? failure : Optional.empty();
+        return ending || loop.hasJoined() ? failure : earlierFailure;
     }
 
     @Nullable

@@ -92,7 +92,7 @@ final class SessionLoop implements ConsumerRebalanceListener {
     private Set<String> subscribed = Set.of();
     private volatile boolean starting = true;
     private volatile boolean dormant;
-    private boolean joined;
+    private volatile boolean joined;
     private long busyUntil;
     private long pollAt;
     private String denial = "";
@@ -196,6 +196,11 @@ final class SessionLoop implements ConsumerRebalanceListener {
     /** From any thread: whether the member is still on its way to its first events. */
     boolean isStarting() {
         return starting;
+    }
+
+    /** From any thread. */
+    boolean hasJoined() {
+        return joined;
     }
 
     /** From any thread: whether nothing is open, and nothing has happened for some seconds. */

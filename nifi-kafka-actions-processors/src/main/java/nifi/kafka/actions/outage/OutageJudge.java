@@ -92,7 +92,7 @@ public final class OutageJudge {
         return failure.serial() > judgedUpTo;
     }
 
-    /** Whether newer events have got through after the failure, so that its event was found bad. */
+    /** Whether newer events have refuted the failure, or an outage has ended since. */
     public boolean isRefuted(Failure failure) {
         return failure.serial() <= refutedUpTo;
     }
