@@ -1,9 +1,11 @@
 package nifi.kafka.actions.reporting;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.tracking.BlindSpot;
@@ -51,7 +53,13 @@ final class NiFiProvenance implements Provenance {
 
     @Override
     public List<Step> read(long firstId, int maxEvents) {
-        return read(firstId, maxEvents, (event, step) -> overruns.see(event, step.flowFile(), canvas));
+        // Events behind a gap are read again, and count only then.
+        AtomicLong next = new AtomicLong(firstId);
+        return read(firstId, maxEvents, (event, step) -> {
+            if (next.compareAndSet(step.id(), step.id() + 1)) {
+                overruns.see(event, step.flowFile(), canvas);
+            }
+        });
     }
 
     @Override
@@ -61,7 +69,9 @@ final class NiFiProvenance implements Provenance {
 
     private List<Step> read(long firstId, int maxEvents, BiConsumer<ProvenanceEventRecord, Step> observer) {
         try {
-            List<ProvenanceEventRecord> read = fetcher.fetch(firstId, maxEvents);
+            List<ProvenanceEventRecord> read = fetcher.fetch(firstId, maxEvents).stream()
+                    .sorted(Comparator.comparingLong(ProvenanceEventRecord::getEventId))
+                    .toList();
             canvas.nextTurn();
             List<Step> found = new ArrayList<>(read.size());
             for (ProvenanceEventRecord event : read) {

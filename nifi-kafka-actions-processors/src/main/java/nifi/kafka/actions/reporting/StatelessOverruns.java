@@ -32,6 +32,8 @@ final class StatelessOverruns {
 
     /** Longer than NiFi takes to write the events of one run. */
     private static final long WRITE_MILLIS = 3_000;
+    /** How long NiFi may stall while it writes them. */
+    private static final long STALL_MILLIS = 300_000;
     /** NiFi's counts cover five minutes, and begin anew when it starts. */
     private static final long COUNTED_MILLIS = 240_000;
 
@@ -46,10 +48,18 @@ final class StatelessOverruns {
         int followers;
         /** The id of that SEND. */
         long twinId;
+        /** When it was seen, in epoch milliseconds. Its run had made all its events by then. */
+        long twinSeenAt;
+        /** The followers have not come in time. Either the run had failed, or NiFi has stalled. */
+        boolean isOverdue;
 
         Suspect(Canvas.@Nullable Group group, long since) {
             this.group = group;
             this.since = since;
+        }
+
+        boolean awaits(ProvenanceEventRecord event) {
+            return followers > 0 && (!isOverdue || event.getEventTime() <= twinSeenAt);
         }
     }
 
@@ -75,7 +85,7 @@ final class StatelessOverruns {
         return LongStream.concat(
                         found.values().stream().mapToLong(Proof::firstId),
                         suspects.values().stream()
-                                .filter(it -> it.followers > 0)
+                                .filter(it -> it.followers > 0 && !it.isOverdue)
                                 .mapToLong(it -> it.twinId))
                 .reduce(checkedBelow, Math::min);
     }
@@ -86,7 +96,7 @@ final class StatelessOverruns {
         checkedBelow = Math.max(checkedBelow, eventId);
     }
 
-    /** An event may be shown more than once. */
+    /** Show the events in order. One may be shown more than once. */
     synchronized void see(ProvenanceEventRecord event, UUID flowFile, CanvasWatch canvas) {
         long kind = kindOf(event, flowFile);
         RecentEvents.Seen before = recent.get(kind);
@@ -110,7 +120,8 @@ final class StatelessOverruns {
     /** Takes those that the events below that id have proved. Call it when all that is written has been seen. */
     synchronized List<BlindSpot> takeBelow(long eventId, CanvasWatch canvas, Consumer<String> warn) {
         checkedBelow = Math.max(checkedBelow, eventId);
-        suspects.values().removeIf(suspect -> clock.millis() - Math.max(suspect.since, resumedAt) > WRITE_MILLIS);
+        suspects.values().removeIf(it -> ageOf(it) > (it.followers > 0 ? STALL_MILLIS : WRITE_MILLIS));
+        suspects.values().forEach(it -> it.isOverdue |= ageOf(it) > WRITE_MILLIS);
         Map<Long, Proof> due = found.headMap(eventId);
         Map<String, BlindSpot> spots = new HashMap<>();
         due.values().stream()
@@ -122,6 +133,10 @@ final class StatelessOverruns {
                 .forEach(group -> warn.accept(OVERRUN.replace(Step.COMPONENT, canvas.nameOf(group))
                         + " Any Kafka events in it are not committed, and come again."));
         return List.copyOf(spots.values());
+    }
+
+    private long ageOf(Suspect suspect) {
+        return clock.millis() - Math.max(suspect.since, resumedAt);
     }
 
     private void repeated(ProvenanceEventRecord event, boolean isTwin, CanvasWatch canvas) {
@@ -136,8 +151,12 @@ final class StatelessOverruns {
         ProvenanceEventType type = event.getEventType();
         if (isTwin && (type == ProvenanceEventType.SEND || type == ProvenanceEventType.REMOTE_INVOCATION)) {
             // A run that fails writes these twice as well, so only the followers are proof.
-            suspect.twinId = suspect.followers == 0 ? event.getEventId() : suspect.twinId;
-            suspect.followers = Math.max(1, suspect.followers);
+            if (suspect.followers == 0 || suspect.isOverdue) {
+                suspect.twinId = event.getEventId();
+                suspect.followers = 1;
+                suspect.isOverdue = false;
+            }
+            suspect.twinSeenAt = System.currentTimeMillis();
             suspect.since = clock.millis();
         } else if (isTwin || canvas.isOnLoop(event.getComponentId(), suspect.group)) {
             found.put(event.getEventId(), new Proof(suspect.group, event.getEventId()));
@@ -146,9 +165,9 @@ final class StatelessOverruns {
 
     private void follow(ProvenanceEventRecord event) {
         for (Suspect suspect : suspects.values()) {
-            if (suspect.followers > 0
-                    && suspect.group != null
+            if (suspect.group != null
                     && suspect.group.components().contains(event.getComponentId())
+                    && suspect.awaits(event)
                     && suspect.followers++ == FOLLOWERS) {
                 found.put(event.getEventId(), new Proof(suspect.group, suspect.twinId));
                 suspect.followers = 0;

@@ -8,7 +8,10 @@ public interface Provenance {
     /** The highest id of an event that has been written, or -1. Lower ones may still be on their way. */
     long maxId();
 
-    /** Events from that id on, with gaps where some are not written yet or are gone. None if reading fails. */
+    /**
+     * Events from that id on, with gaps where some are not written yet or are gone. None if reading fails. Those behind a
+     * gap have to be read again before they are used.
+     */
     List<Step> read(long firstId, int maxEvents);
 
     /** The first of those events, out of turn. Nothing is learnt from it, since the order of events is evidence too. */

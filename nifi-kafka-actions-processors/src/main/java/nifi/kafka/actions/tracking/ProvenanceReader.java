@@ -112,7 +112,9 @@ final class ProvenanceReader {
                 .toList();
         OwnEvents.Series series = null;
         for (Step step : steps) {
-            if (step.id() > next && !givesUpOnGap(provenance, step.id(), begun)) {
+            if (step.id() > next) {
+                // What lies behind the gap is read again, so that it is seen in order.
+                waitOutGap(provenance, step.id(), begun);
                 return next > before;
             }
             if (step.id() == next) {
@@ -121,7 +123,7 @@ final class ProvenanceReader {
         }
         if (steps.isEmpty() && next <= maxId) {
             // A read that has failed looks the same.
-            givesUpOnGap(provenance, maxId + 1, true);
+            waitOutGap(provenance, maxId + 1, true);
         }
         boolean isAtEnd = steps.size() < size;
         readToEnd = isAtEnd ? read : readToEnd;
@@ -174,18 +176,18 @@ final class ProvenanceReader {
         return own.applied(step);
     }
 
-    private boolean givesUpOnGap(Provenance provenance, long end, boolean waits) {
+    /** Goes on at its end, once it has lasted too long. */
+    private void waitOutGap(Provenance provenance, long end, boolean waits) {
         if (gapAt != next) {
             gapAt = next;
             gapSince = clock.millis();
         }
         if (waits && clock.millis() - gapSince < GAP_MILLIS) {
-            return false;
+            return;
         }
         if (begun) {
             onLoss.accept(provenance);
         }
         next = end;
-        return true;
     }
 }

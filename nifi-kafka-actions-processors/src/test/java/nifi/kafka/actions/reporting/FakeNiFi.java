@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
+import java.util.function.LongPredicate;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.ledger.Range;
 import nifi.kafka.actions.ledger.Receipt;
@@ -34,6 +35,9 @@ final class FakeNiFi extends MockEventAccess implements ProvenanceEventRepositor
     final List<ProvenanceEventRecord> events = new ArrayList<>();
     StatelessOverruns overruns = new StatelessOverruns(this, 0);
     NiFiProvenance provenance = startTask();
+
+    /** By id. The others are still being written. */
+    LongPredicate isReadable = id -> true;
 
     long now;
 
@@ -150,7 +154,7 @@ final class FakeNiFi extends MockEventAccess implements ProvenanceEventRepositor
     @Override
     public List<ProvenanceEventRecord> getEvents(long firstId, int maxEvents) {
         return events.stream()
-                .filter(event -> event.getEventId() >= firstId)
+                .filter(event -> event.getEventId() >= firstId && isReadable.test(event.getEventId()))
                 .limit(maxEvents)
                 .toList();
     }

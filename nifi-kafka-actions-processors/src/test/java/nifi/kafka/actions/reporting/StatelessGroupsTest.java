@@ -110,6 +110,46 @@ class StatelessGroupsTest {
     }
 
     @Test
+    void aRunIsHeldThoughItsLaterEventsWereReadableBeforeTheRepeats() {
+        port.setInputCount(1);
+        UUID flowFile = nifi.receive("Consume");
+        copyOutOfRing(sends(10_100));
+        nifi.isReadable = id -> id <= 1_000 || id > 2_000;
+        tracker.readAhead();
+        nifi.isReadable = id -> true;
+
+        assertFalse(finishes(flowFile));
+        assertEquals(List.of("Inner"), named());
+    }
+
+    @Test
+    void aRunIsHeldThoughNiFiStalledWhileWritingIt() {
+        port.setInputCount(1);
+        UUID flowFile = nifi.receive("Consume");
+        List<ProvenanceEventRecord> run = sends(10_000);
+        nifi.registerEvents(run.subList(0, 1_000));
+        nifi.registerEvents(run.subList(500, 5_000));
+        readAndWait(60_000);
+        nifi.registerEvents(run.subList(5_000, 10_000));
+
+        assertFalse(finishes(flowFile));
+    }
+
+    @Test
+    void runsThatFailNowAndThenDoNotAddUp() {
+        port.setInputCount(1);
+        UUID flowFile = nifi.receive("Consume");
+        for (int run = 0; run < 5; run++) {
+            List<ProvenanceEventRecord> failed = sends(2_000);
+            nifi.registerEvents(failed);
+            nifi.registerEvents(failed);
+            readAndWait(4_000);
+        }
+
+        assertTrue(finishes(flowFile));
+    }
+
+    @Test
     void anEventThatIsWrittenTwiceAndIsNoSendIsProofByItself() {
         port.setInputCount(1);
         UUID flowFile = nifi.receive("Consume");
@@ -211,9 +251,7 @@ class StatelessGroupsTest {
         List<ProvenanceEventRecord> failed = sends(5);
         nifi.registerEvents(failed);
         nifi.registerEvents(failed);
-        tracker.readAhead();
-        nifi.now += 4_000;
-        tracker.readAhead();
+        readAndWait(4_000);
         nifi.registerEvents(sends(10_000));
         assertTrue(tracker.catchUp(10_000));
         assertEquals(List.of(), named());
@@ -262,6 +300,12 @@ class StatelessGroupsTest {
             int first = Math.max(asked, run.size() - 10_000);
             nifi.registerEvents(run.subList(first, Math.min(first + 1_000, run.size())));
         }
+    }
+
+    private void readAndWait(long millis) {
+        assertTrue(tracker.catchUp(10_000));
+        nifi.now += millis;
+        assertTrue(tracker.catchUp(10_000));
     }
 
     private boolean finishes(UUID flowFile) {
