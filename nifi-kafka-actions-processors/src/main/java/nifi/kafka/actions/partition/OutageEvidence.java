@@ -56,8 +56,8 @@ public record OutageEvidence(
     }
 
     /**
-     * What was done before the partition came says nothing of the sink until something has got through since. In an outage, the
-     * events that wait behind a failed key would fail too, so each outweighs one that is done.
+     * What was done before the partition came says nothing of the sink until something has got through since. In an
+     * outage, the events that wait behind a failed key would fail too, so each outweighs one that is done.
      */
     private long doneBetween(long from, long until) {
         long done = judge.successes() > successesBefore ? ledger.doneBetween(from, until) : 0;

@@ -26,7 +26,10 @@ public final class ConsumerRun {
 
     private static final Duration FIRST_FETCH = Duration.ofSeconds(3);
 
-    /** Waiting takes one of NiFi's ten threads, and joining may need the others to finish what was queued. */
+    /**
+     * Waiting takes one of NiFi's ten threads, and joining may need the others to finish what was queued. Those that wait
+     * on quiet topics have a limit of their own, since they would hold a shared one for good.
+     */
     private static final Semaphore JOIN_WAITERS = new Semaphore(4);
 
     private final AtomicBoolean asked = new AtomicBoolean();

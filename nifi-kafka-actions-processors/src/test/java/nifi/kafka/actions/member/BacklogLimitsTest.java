@@ -29,10 +29,7 @@ class BacklogLimitsTest {
         start(1, Subscription.Ordering.NONE, false);
         produce(0, 5_000, i -> "key");
 
-        for (int i = 0; i < 200; i++) {
-            node.finishBackgroundWork();
-            node.step();
-        }
+        step(200);
 
         assertTrue(backlogBytes() > 0 && backlogBytes() < 2 * Limits.BACKLOG_BYTES, backlogBytes() + " bytes");
     }
@@ -41,10 +38,7 @@ class BacklogLimitsTest {
     void aPartitionThatIsReleasedKeepsNoPayloads() {
         start(1, Subscription.Ordering.NONE, false);
         produce(0, 5_000, i -> "key");
-        for (int i = 0; i < 20; i++) {
-            node.finishBackgroundWork();
-            node.step();
-        }
+        step(20);
         OwnedPartition partition = node.loop.partitions().getFirst();
         assertTrue(partition.backlog.bytes() > 0);
 
@@ -109,6 +103,14 @@ class BacklogLimitsTest {
     private void produce(int partition, int count, IntFunction<String> key) {
         IntStream.range(0, count)
                 .forEach(i -> kafka.append(kafka.topic().partitions().get(partition), key.apply(i), VALUE));
+    }
+
+    /** Runs the loop that often, with no trigger. */
+    private void step(int times) {
+        for (int i = 0; i < times; i++) {
+            node.finishBackgroundWork();
+            node.step();
+        }
     }
 
     /** Triggers that often, and says how many FlowFiles were acknowledged. */

@@ -61,9 +61,9 @@ public final class LiveProcessor extends LiveComponent {
                 + "/?id=" + id;
     }
 
-    /** Returns the address from which that page gets its figures. */
-    public String statusUrl() {
-        return pageUrl().replace("?", "status?");
+    /** Returns the figures that this node gives that page. */
+    public JsonNode pageFigures() {
+        return api.getHere(pageUrl().replace("?", "status?"));
     }
 
     /** Returns "In" as the canvas shows it: the FlowFiles taken from connections in the last five minutes. */

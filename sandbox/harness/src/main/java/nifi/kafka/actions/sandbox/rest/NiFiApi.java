@@ -52,6 +52,12 @@ public final class NiFiApi {
         return parse(download(path));
     }
 
+    /** Gets an address outside the API from this node, whichever node it names. */
+    JsonNode getHere(String url) {
+        URI here = URI.create(url.replaceFirst("^https?://[^/]*", origin));
+        return parse(send(HttpRequest.newBuilder(here).timeout(PATIENCE)));
+    }
+
     public byte[] download(String path) {
         return send(request(path).GET());
     }

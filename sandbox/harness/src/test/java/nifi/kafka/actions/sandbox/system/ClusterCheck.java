@@ -7,8 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -111,14 +109,9 @@ class ClusterCheck {
         await().until(() -> probe.lag(trial.group(), trial.topic()) == 0);
 
         for (LocalNiFi node : List.of(cluster.node(0), cluster.node(1))) {
-            String url = trial.live()
-                    .through(node.api())
-                    .processor("Consume")
-                    .statusUrl()
-                    .replaceFirst("^http://[^/]*", node.api().origin());
+            LiveProcessor consume = trial.live().through(node.api()).processor("Consume");
             JsonNode page = await().until(
-                            () -> new ObjectMapper()
-                                    .readTree(URI.create(url).toURL().openStream()),
+                            consume::pageFigures,
                             it -> it.at("/status/totals/committed").asLong() == FEW_EVENTS);
             assertEquals(
                     node.api().origin(), "http://" + page.at("/status/node").asText() + ":" + page.path("port"));

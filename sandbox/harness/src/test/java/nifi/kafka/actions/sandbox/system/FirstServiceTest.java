@@ -3,15 +3,14 @@ package nifi.kafka.actions.sandbox.system;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import nifi.kafka.actions.sandbox.flow.Flow;
 import nifi.kafka.actions.sandbox.flow.Types;
 import nifi.kafka.actions.sandbox.rest.LiveComponent.VerificationStep;
 import nifi.kafka.actions.sandbox.rest.LiveGroup;
+import nifi.kafka.actions.sandbox.rest.LiveProcessor;
+import nifi.kafka.actions.sandbox.rest.NiFiException;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -52,14 +51,9 @@ class FirstServiceTest extends SystemTest {
     void theStatusPageIsServedWithNoRestartAfterTheNarWasDroppedIn() {
         Flow flow = new Flow("Page");
         flow.processor("Consume", Types.CONSUME_EVENTS);
-        URI status = URI.create(upload(flow).processor("Consume").statusUrl());
+        LiveProcessor consume = upload(flow).processor("Consume");
 
-        await().ignoreException(IOException.class)
-                .until(
-                        () -> new ObjectMapper()
-                                .readTree(status.toURL().openStream())
-                                .at("/status/headline/state")
-                                .asText(),
-                        "STOPPED"::equals);
+        await().ignoreException(NiFiException.class)
+                .until(() -> consume.pageFigures().at("/status/headline/state").asText(), "STOPPED"::equals);
     }
 }

@@ -12,8 +12,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Named.named;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -213,10 +211,9 @@ class SecuredClusterTest {
 
         kafka.allowOnly(without(acls.to(CONSUME), "Read on group " + group));
         awaitBulletin("Consume", "Access to the consumer group is denied");
-        URI status = URI.create(live.processor("Consume").statusUrl());
         await().until(
-                        () -> new ObjectMapper()
-                                .readTree(status.toURL().openStream())
+                        () -> live.processor("Consume")
+                                .pageFigures()
                                 .at("/status/headline")
                                 .toString(),
                         headline -> headline.contains("Access to the consumer group is denied"));
