@@ -52,11 +52,11 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
             return;
         }
         StateManager state = context.getStateManager();
-        Provenance provenance = provenance(context, STEPS, OVERRUNS);
+        Provenance provenance = provenance(context, STEPS);
         try {
             String saved = state.getState(Scope.LOCAL).get(STATE_KEY);
             // This reads out of order, so what it sees must not count.
-            Provenance aside = provenance(context, new Steps(), new StatelessOverruns(Clock.SYSTEM, 0));
+            Provenance aside = provenance(context, new Steps());
             LineageTracker.Start start = SavedStart.onThisMachine().restore(saved, aside);
             OVERRUNS.resume(SavedStart.checkedBelow(saved, provenance));
             // From here on, a crash must not pass for a clean shutdown.
@@ -84,9 +84,9 @@ public class KafkaLineageReportingTask extends AbstractReportingTask {
         reading = null;
     }
 
-    private Provenance provenance(ReportingContext context, Steps steps, StatelessOverruns overruns) {
+    private Provenance provenance(ReportingContext context, Steps steps) {
         return new NiFiProvenance(
-                context.getEventAccess(), context.getBulletinRepository(), getLogger(), Clock.SYSTEM, steps, overruns);
+                context.getEventAccess(), context.getBulletinRepository(), getLogger(), Clock.SYSTEM, steps, OVERRUNS);
     }
 
     private static void read(Provenance provenance, AtomicBoolean running) {

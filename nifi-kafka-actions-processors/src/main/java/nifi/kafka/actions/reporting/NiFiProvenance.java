@@ -1,12 +1,9 @@
 package nifi.kafka.actions.reporting;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiConsumer;
 import nifi.kafka.actions.api.Clock;
 import nifi.kafka.actions.tracking.BlindSpot;
 import nifi.kafka.actions.tracking.FlowQueue;
@@ -53,32 +50,12 @@ final class NiFiProvenance implements Provenance {
 
     @Override
     public List<Step> read(long firstId, int maxEvents) {
-        // Events behind a gap are read again, and count only then.
-        AtomicLong next = new AtomicLong(firstId);
-        return read(firstId, maxEvents, (event, step) -> {
-            if (next.compareAndSet(step.id(), step.id() + 1)) {
-                overruns.see(event, step.flowFile(), canvas);
-            }
-        });
-    }
-
-    @Override
-    public Optional<Step> peek(long id) {
-        return read(id, 1, (event, step) -> {}).stream().findFirst();
-    }
-
-    private List<Step> read(long firstId, int maxEvents, BiConsumer<ProvenanceEventRecord, Step> observer) {
         try {
-            List<ProvenanceEventRecord> read = fetcher.fetch(firstId, maxEvents).stream()
-                    .sorted(Comparator.comparingLong(ProvenanceEventRecord::getEventId))
-                    .toList();
+            List<ProvenanceEventRecord> read = fetcher.fetch(firstId, maxEvents);
             canvas.nextTurn();
-            List<Step> found = new ArrayList<>(read.size());
-            for (ProvenanceEventRecord event : read) {
-                found.add(steps.of(event));
-                observer.accept(event, found.getLast());
-            }
-            return found;
+            return read.stream()
+                    .map(event -> steps.of(event, flowFile -> overruns.see(event, flowFile, canvas)))
+                    .toList();
         } catch (RuntimeException failure) {
             // A file that is being compressed fails a read now and then. If that lasts, it is reported as a gap.
             log.debug("Cannot read provenance from event {}", firstId, failure);

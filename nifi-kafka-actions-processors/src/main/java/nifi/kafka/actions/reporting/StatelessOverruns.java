@@ -141,6 +141,8 @@ final class StatelessOverruns {
 
     private void repeated(ProvenanceEventRecord event, boolean isTwin, CanvasWatch canvas) {
         boolean isUncounted = event.getEventTime() < Math.max(jvmStart, System.currentTimeMillis() - COUNTED_MILLIS);
+        // The group may have changed since an overdue one was made.
+        suspects.computeIfPresent(event.getComponentId(), (component, known) -> known.isOverdue ? null : known);
         Suspect suspect = suspects.computeIfAbsent(
                 event.getComponentId(),
                 component -> new Suspect(
@@ -151,11 +153,8 @@ final class StatelessOverruns {
         ProvenanceEventType type = event.getEventType();
         if (isTwin && (type == ProvenanceEventType.SEND || type == ProvenanceEventType.REMOTE_INVOCATION)) {
             // A run that fails writes these twice as well, so only the followers are proof.
-            if (suspect.followers == 0 || suspect.isOverdue) {
-                suspect.twinId = event.getEventId();
-                suspect.followers = 1;
-                suspect.isOverdue = false;
-            }
+            suspect.twinId = suspect.followers == 0 ? event.getEventId() : suspect.twinId;
+            suspect.followers = Math.max(1, suspect.followers);
             suspect.twinSeenAt = System.currentTimeMillis();
             suspect.since = clock.millis();
         } else if (isTwin || canvas.isOnLoop(event.getComponentId(), suspect.group)) {

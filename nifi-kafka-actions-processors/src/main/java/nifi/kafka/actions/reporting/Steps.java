@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import nifi.kafka.actions.ledger.Receipt;
@@ -30,21 +31,24 @@ final class Steps {
 
     private final SqlBatches sqlBatches = new SqlBatches();
 
-    Step of(ProvenanceEventRecord event) {
+    /** @param inTurn gets the FlowFile, when the step's turn has come */
+    Step of(ProvenanceEventRecord event, Consumer<UUID> inTurn) {
         String type = Objects.requireNonNullElse(event.getComponentType(), "");
         Map.Entry<Step.Kind, String> what = what(event, type);
         String component =
                 components.computeIfAbsent(Objects.requireNonNullElse(event.getComponentId(), type), id -> id);
+        UUID flowFile = FlowFileIds.of(event.getFlowFileUuid());
         return new Step(
                 event.getEventId(),
                 event.getEventTime(),
                 what.getKey(),
-                FlowFileIds.of(event.getFlowFileUuid()),
+                flowFile,
                 ids(event.getParentUuids()),
                 ids(event.getChildUuids()),
                 component,
                 what.getValue(),
-                () -> receipts(event));
+                () -> receipts(event),
+                () -> inTurn.accept(flowFile));
     }
 
     private Map.Entry<Step.Kind, String> what(ProvenanceEventRecord event, String type) {

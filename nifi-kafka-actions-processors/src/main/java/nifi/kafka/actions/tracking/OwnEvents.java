@@ -62,7 +62,8 @@ final class OwnEvents {
                     List.of(),
                     component,
                     "",
-                    () -> own);
+                    () -> own,
+                    () -> {});
         }
 
         private Key key(int index) {

@@ -8,14 +8,13 @@ public interface Provenance {
     /** The highest id of an event that has been written, or -1. Lower ones may still be on their way. */
     long maxId();
 
-    /**
-     * Events from that id on, with gaps where some are not written yet or are gone. None if reading fails. Those behind a
-     * gap have to be read again before they are used.
-     */
+    /** Events from that id on, with gaps where some are not written yet or are gone. None if reading fails. */
     List<Step> read(long firstId, int maxEvents);
 
-    /** The first of those events, out of turn. Nothing is learnt from it, since the order of events is evidence too. */
-    Optional<Step> peek(long id);
+    /** The first of those events. */
+    default Optional<Step> peek(long id) {
+        return read(id, 1).stream().findFirst();
+    }
 
     /** Whether NiFi has failed to write events since the last call. That leaves no gap in the ids, until a write succeeds. */
     boolean failedToWrite();

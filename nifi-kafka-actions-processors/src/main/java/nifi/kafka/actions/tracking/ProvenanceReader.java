@@ -112,9 +112,7 @@ final class ProvenanceReader {
                 .toList();
         OwnEvents.Series series = null;
         for (Step step : steps) {
-            if (step.id() > next) {
-                // What lies behind the gap is read again, so that it is seen in order.
-                waitOutGap(provenance, step.id(), begun);
+            if (step.id() > next && !givesUpOnGap(provenance, step.id(), begun)) {
                 return next > before;
             }
             if (step.id() == next) {
@@ -123,7 +121,7 @@ final class ProvenanceReader {
         }
         if (steps.isEmpty() && next <= maxId) {
             // A read that has failed looks the same.
-            waitOutGap(provenance, maxId + 1, true);
+            givesUpOnGap(provenance, maxId + 1, true);
         }
         boolean isAtEnd = steps.size() < size;
         readToEnd = isAtEnd ? read : readToEnd;
@@ -171,23 +169,24 @@ final class ProvenanceReader {
 
     private OwnEvents.@Nullable Series apply(Provenance provenance, Step step) {
         begun = true;
+        step.inTurn().run();
         onStep.accept(provenance, step);
         next = step.id() + 1;
         return own.applied(step);
     }
 
-    /** Goes on at its end, once it has lasted too long. */
-    private void waitOutGap(Provenance provenance, long end, boolean waits) {
+    private boolean givesUpOnGap(Provenance provenance, long end, boolean waits) {
         if (gapAt != next) {
             gapAt = next;
             gapSince = clock.millis();
         }
         if (waits && clock.millis() - gapSince < GAP_MILLIS) {
-            return;
+            return false;
         }
         if (begun) {
             onLoss.accept(provenance);
         }
         next = end;
+        return true;
     }
 }

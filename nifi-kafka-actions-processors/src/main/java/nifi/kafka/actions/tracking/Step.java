@@ -12,6 +12,7 @@ import nifi.kafka.actions.ledger.Receipt;
  * @param component its id
  * @param how for an end, what to tell the user
  * @param receipts those on the FlowFile, read only when they are asked for
+ * @param inTurn run it when all events before this one have been applied, since their order is evidence too
  */
 public record Step(
         long id,
@@ -22,7 +23,8 @@ public record Step(
         List<UUID> children,
         String component,
         String how,
-        Supplier<List<Receipt>> receipts) {
+        Supplier<List<Receipt>> receipts,
+        Runnable inTurn) {
     /** Stands for the component's name in a message. */
     public static final String COMPONENT = "{component}";
 

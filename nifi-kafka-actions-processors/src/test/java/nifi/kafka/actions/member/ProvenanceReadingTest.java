@@ -101,6 +101,18 @@ class ProvenanceReadingTest {
     }
 
     @Test
+    void aRepositoryThatOverwritesAnEventBetweenAnyTwoReadsIsCaughtUpWith() {
+        receive(0);
+        assertTrue(tracker.catchUp(0));
+        IntStream.range(0, 3_000).forEach(i -> provenance.write(Step.Kind.SEEN, new UUID(1, i), "other", List.of()));
+        provenance.oldest = 100;
+        provenance.whileReading = () -> provenance.oldest++;
+
+        assertTrue(tracker.catchUp(10_000));
+        assertEquals(List.of(), tracker.open(1));
+    }
+
+    @Test
     void aSessionThatWritesOnlySomeOfItsEventsBeginsNoOtherDelivery() {
         IntStream.range(0, 50).forEach(this::receive);
         IntStream.range(0, COUNT).forEach(i -> provenance.write(Step.Kind.SEEN, new UUID(1, i), "other", List.of()));

@@ -28,6 +28,8 @@ final class SimulatedProvenance implements Provenance {
     int failingReads;
     /** An event that is stored after all others, as the volatile repository may do. */
     long storedLast = -1;
+    /** The events before it have been overwritten. */
+    long oldest;
     /** How many events have been handed out. */
     int decoded;
     /** Runs in each read, once it has its events. */
@@ -58,7 +60,8 @@ final class SimulatedProvenance implements Provenance {
                         children,
                         component,
                         "A FlowFile ended at " + Step.COMPONENT + ".",
-                        () -> receipts),
+                        () -> receipts,
+                        () -> {}),
                 time.now + delay));
         delay = 0;
     }
@@ -79,7 +82,7 @@ final class SimulatedProvenance implements Provenance {
             return List.of();
         }
         List<Step> read = events.subList((int) Math.min(firstId, events.size()), events.size()).stream()
-                .filter(event -> event.visibleAt() <= time.now)
+                .filter(event -> event.visibleAt() <= time.now && event.step().id() >= oldest)
                 .sorted(Comparator.comparing(event -> event.step().id() == storedLast))
                 .limit(maxEvents)
                 .map(Stored::step)
@@ -92,11 +95,6 @@ final class SimulatedProvenance implements Provenance {
     @Override
     public long now() {
         return time.now + wallClockOffset;
-    }
-
-    @Override
-    public Optional<Step> peek(long id) {
-        return read(id, 1).stream().findFirst();
     }
 
     @Override

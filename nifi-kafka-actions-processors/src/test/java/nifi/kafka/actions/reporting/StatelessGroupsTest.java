@@ -136,6 +136,21 @@ class StatelessGroupsTest {
     }
 
     @Test
+    void aRunIsHeldThoughItsGroupHasGrownSinceARunFailed() {
+        port.setInputCount(1);
+        UUID flowFile = nifi.receive("Consume");
+        List<ProvenanceEventRecord> failed = sends(1);
+        nifi.registerEvents(failed);
+        nifi.registerEvents(failed);
+        readAndWait(4_000);
+        addProcessors(nifi.inner, "Added");
+        copyOutOfRing(Stream.concat(sends(2_000).stream(), sends("Added", 8_500).stream())
+                .toList());
+
+        assertFalse(finishes(flowFile));
+    }
+
+    @Test
     void runsThatFailNowAndThenDoNotAddUp() {
         port.setInputCount(1);
         UUID flowFile = nifi.receive("Consume");
@@ -288,7 +303,11 @@ class StatelessGroupsTest {
     }
 
     private static List<ProvenanceEventRecord> sends(int count) {
-        return Stream.generate(() -> FakeNiFi.event(ProvenanceEventType.SEND, "Send", UUID.randomUUID())
+        return sends("Send", count);
+    }
+
+    private static List<ProvenanceEventRecord> sends(String component, int count) {
+        return Stream.generate(() -> FakeNiFi.event(ProvenanceEventType.SEND, component, UUID.randomUUID())
                         .build())
                 .limit(count)
                 .toList();
