@@ -5,7 +5,6 @@ import static nifi.kafka.actions.reporting.FakeNiFi.connect;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Named.named;
 
 import java.util.List;
 import java.util.UUID;
@@ -139,10 +138,7 @@ class StatelessGroupsTest {
     void aRunIsHeldThoughItsGroupHasGrownSinceARunFailed() {
         port.setInputCount(1);
         UUID flowFile = nifi.receive("Consume");
-        List<ProvenanceEventRecord> failed = sends(1);
-        nifi.registerEvents(failed);
-        nifi.registerEvents(failed);
-        readAndWait(4_000);
+        failRunAndWait(1);
         addProcessors(nifi.inner, "Added");
         copyOutOfRing(Stream.concat(sends(2_000).stream(), sends("Added", 8_500).stream())
                 .toList());
@@ -155,10 +151,7 @@ class StatelessGroupsTest {
         port.setInputCount(1);
         UUID flowFile = nifi.receive("Consume");
         for (int run = 0; run < 5; run++) {
-            List<ProvenanceEventRecord> failed = sends(2_000);
-            nifi.registerEvents(failed);
-            nifi.registerEvents(failed);
-            readAndWait(4_000);
+            failRunAndWait(2_000);
         }
 
         assertTrue(finishes(flowFile));
@@ -263,10 +256,7 @@ class StatelessGroupsTest {
     void whatAFailedRunWritesTwiceHoldsNothing() {
         port.setInputCount(1);
         UUID flowFile = nifi.receive("Consume");
-        List<ProvenanceEventRecord> failed = sends(5);
-        nifi.registerEvents(failed);
-        nifi.registerEvents(failed);
-        readAndWait(4_000);
+        failRunAndWait(5);
         nifi.registerEvents(sends(10_000));
         assertTrue(tracker.catchUp(10_000));
         assertEquals(List.of(), named());
@@ -319,6 +309,14 @@ class StatelessGroupsTest {
             int first = Math.max(asked, run.size() - 10_000);
             nifi.registerEvents(run.subList(first, Math.min(first + 1_000, run.size())));
         }
+    }
+
+    /** A run that fails writes its sends twice, and nothing follows them in time. */
+    private void failRunAndWait(int sends) {
+        List<ProvenanceEventRecord> failed = sends(sends);
+        nifi.registerEvents(failed);
+        nifi.registerEvents(failed);
+        readAndWait(4_000);
     }
 
     private void readAndWait(long millis) {
