@@ -30,7 +30,7 @@ final class Batches {
         });
         Figures[] rates = Rounds.alternate(
                 rig,
-                Rounds.UNTIL_STEADY,
+                Rounds.SHORT_ROUNDS,
                 "events/s",
                 Contender.committing(
                         rig,

@@ -95,7 +95,7 @@ public final class Bench {
             With no name, all run. The names growth and lineage stand for all that begin with them.
             %s
               --profile             record NiFi with JFR, and keep the measured parts of this product's flows
-              --rounds N            measured rounds of each contender (7)
+              --rounds N            measured rounds of each contender, and three times as many for batches (7)
               --scale X             multiply sizes and times by X, such as 0.1 to try things out (1)
               --consume NAME=VALUE  set a property of ConsumeEvents, such as 'Max Events=10000'
               --session NAME=VALUE  set a property of the Kafka Session, or a Kafka client setting

@@ -45,14 +45,17 @@ final class Idle {
         LiveGroup flow = rig.nifi().upload(flow(backlog).definition());
         try {
             Figures stopped = Rounds.alternate(
-                    rig, 1, "% of a core", new Contender("idle NiFi", "the flow is stopped", this::percentOfCore))[0];
+                    rig,
+                    Rounds.afterWarmUps(1),
+                    "% of a core",
+                    new Contender("idle NiFi", "the flow is stopped", this::percentOfCore))[0];
             flow.start();
             IntStream.range(0, CONSUMERS)
                     .forEach(i -> NiFiApi.await("the last commit").until(() -> rig.committed(group + i) == EVENTS));
             Map<TopicPartition, Long> before = rig.probe().endOffsets(OFFSETS_TOPIC);
             Figures running = Rounds.alternate(
                     rig,
-                    WARM_UPS,
+                    Rounds.afterWarmUps(WARM_UPS),
                     "% of a core",
                     new Contender(
                             CONSUMERS + " consumers",

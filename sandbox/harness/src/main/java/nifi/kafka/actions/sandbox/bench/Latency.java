@@ -69,7 +69,7 @@ final class Latency {
             live.start();
             Rounds.alternate(
                     rig,
-                    WARM_UPS,
+                    Rounds.afterWarmUps(WARM_UPS),
                     "p99 in ms",
                     new Contender("flow", Flows.describe(flow), round -> round(producer, round)));
         } finally {

@@ -25,13 +25,19 @@ final class LineageCost {
 
     static void perEvent(Rig rig) {
         Backlog backlog = rig.backlogs().of(PerEvent.PARTITIONS, rig.options().scaled(PerEvent.EVENTS));
-        compareRates(rig, group -> Flows.withStep(rig, backlog.topic(), group), PerEvent.span(rig, backlog), 0.85);
+        compareRates(
+                rig,
+                Rounds.UNTIL_STEADY,
+                group -> Flows.withStep(rig, backlog.topic(), group),
+                PerEvent.span(rig, backlog),
+                0.85);
     }
 
     static void batches(Rig rig) {
         Backlog backlog = rig.backlogs().of(Batches.PARTITIONS, rig.options().scaled(Batches.EVENTS));
         compareRates(
                 rig,
+                Rounds.SHORT_ROUNDS,
                 group -> Flows.direct(rig, backlog.topic(), group, Map.of("Output Format", "Demarcated")),
                 Batches.span(backlog),
                 0.95);
@@ -39,7 +45,12 @@ final class LineageCost {
 
     static void slowSink(Rig rig) {
         Backlog backlog = SlowSink.backlog(rig);
-        compareRates(rig, group -> SlowSink.safe(rig, backlog, group), SlowSink.span(rig, backlog), 0.95);
+        compareRates(
+                rig,
+                Rounds.UNTIL_STEADY,
+                group -> SlowSink.safe(rig, backlog, group),
+                SlowSink.span(rig, backlog),
+                0.95);
     }
 
     /** Weighs the same queued FlowFiles before and after the task has read their provenance. */
@@ -93,7 +104,7 @@ final class LineageCost {
         };
         Figures[] millis = Rounds.alternate(
                 rig,
-                1,
+                Rounds.afterWarmUps(1),
                 "p99 in ms",
                 Contender.ofFlow(rig, "lineage", forGroup, trial),
                 Contender.ofFlow(rig, "no lineage", forGroup.andThen(LineageCost::completeTheEvents), trial));
@@ -112,13 +123,14 @@ final class LineageCost {
         return now;
     }
 
-    private static void compareRates(Rig rig, Function<String, Flow> forGroup, Meter.Span span, double target) {
+    private static void compareRates(
+            Rig rig, Rounds.Plan plan, Function<String, Flow> forGroup, Meter.Span span, double target) {
         Contender plain =
                 Contender.committing(rig, "no lineage", forGroup.andThen(LineageCost::completeTheEvents), span);
         LiveReportingTask task = rig.nifi().lineageTasks().getFirst();
         Figures[] rates = Rounds.alternate(
                 rig,
-                Rounds.UNTIL_STEADY,
+                plan,
                 "events/s",
                 Contender.committing(rig, "lineage", forGroup, span),
                 new Contender(plain.name(), plain.settings() + "; the task is stopped", round -> {

@@ -11,23 +11,38 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets contenders take turns, so that a change in the machine's load falls on all of them. */
 final class Rounds {
-    /** As a number of warm-up rounds: until, twice in a row, no contender has beaten its best. */
-    static final int UNTIL_STEADY = -1;
+    /**
+     * How many turns to take.
+     *
+     * @param warmUps the fewest warm-up rounds
+     * @param steady how many warm-ups in a row must pass in which no contender beats its best
+     * @param times measured rounds, as a multiple of the command line's
+     */
+    record Plan(int warmUps, int steady, int times) {}
+
+    static final Plan UNTIL_STEADY = new Plan(1, 2, 1);
+
+    /** Batches use a backlog up in two seconds. One such round is noisy, and does little to warm the JIT up. */
+    static final Plan SHORT_ROUNDS = new Plan(14, 2, 3);
 
     private static final double STEADY_GAIN = 1.03;
-    private static final int MAX_WARM_UPS = 12;
+    private static final int MAX_WARM_UPS = 20;
 
     private Rounds() {}
 
+    static Plan afterWarmUps(int warmUps) {
+        return new Plan(warmUps, 0, 1);
+    }
+
     /** Prints every figure, and returns the measured ones in the contenders' order. The first contender is the one profiled. */
-    static Figures[] alternate(Rig rig, int warmUps, String unit, Contender... contenders) {
+    static Figures[] alternate(Rig rig, Plan plan, String unit, Contender... contenders) {
         for (Contender contender : contenders) {
             System.out.printf("  %s: %s%n", contender.name(), contender.settings());
         }
         printRow(unit, Arrays.stream(contenders).map(Contender::name));
-        warmUp(warmUps, contenders);
+        warmUp(plan, contenders);
 
-        int rounds = rig.options().rounds();
+        int rounds = rig.options().rounds() * plan.times();
         List<List<Double>> rows = new ArrayList<>();
         for (int number = 1; number <= rounds; number++) {
             rows.add(turn(contenders, false, number == rounds, rig.profile()));
@@ -40,10 +55,10 @@ final class Rounds {
         return figures;
     }
 
-    private static void warmUp(int warmUps, Contender[] contenders) {
+    private static void warmUp(Plan plan, Contender[] contenders) {
         double[] best = new double[contenders.length];
         int steady = 0;
-        for (int done = 0; warmUps == UNTIL_STEADY ? steady < 2 && done < MAX_WARM_UPS : done < warmUps; done++) {
+        for (int done = 0; done < plan.warmUps() || (steady < plan.steady() && done < MAX_WARM_UPS); done++) {
             List<Double> row = turn(contenders, true, false, null);
             printRow("warm-up", row.stream().map(figure -> "(" + Report.number(figure) + ")"));
             boolean isRising = IntStream.range(0, best.length).anyMatch(i -> row.get(i) > best[i] * STEADY_GAIN);

@@ -35,7 +35,7 @@ final class SlowSink {
         Meter.Span span = span(rig, backlog);
         Figures[] rates = Rounds.alternate(
                 rig,
-                1,
+                Rounds.afterWarmUps(1),
                 "events/s",
                 Contender.committing(rig, "flow", group -> safe(rig, backlog, group), span),
                 // Its commits run a whole queue ahead of the work, so the sink is what counts.
