@@ -20,8 +20,8 @@ final class Idle {
     private static final int CONSUMERS = 50;
     private static final int PARTITIONS = 8;
     private static final int EVENTS = 80;
-    /** The consumers run on through all rounds, because the JIT needs over a minute for code that runs so rarely. */
-    private static final int WARM_UPS = 8;
+    /** The consumers run on through all rounds, because the JIT needs minutes for code that runs so rarely. */
+    private static final int WARM_UPS = 24;
 
     private static final Duration WINDOW = Duration.ofSeconds(10);
 
