@@ -115,7 +115,7 @@ public final class Check {
     }
 
     private ReconcileRequest request(String topic, List<DeadLetterAdmin.Subject> subjects, Period period) {
-        Set<String> deadLetterTopics = new TreeSet<>(Set.of(topic + Topics.DEAD_LETTER_SUFFIX));
+        Set<String> deadLetterTopics = new TreeSet<>(Set.of(Topics.defaultDeadLetterTopic(topic)));
         subjects.stream()
                 .filter(it -> it.topic().equals(topic))
                 .forEach(it -> deadLetterTopics.addAll(it.deadLetterTopics()));

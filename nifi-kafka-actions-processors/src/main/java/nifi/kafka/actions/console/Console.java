@@ -134,7 +134,7 @@ public final class Console {
     /** The dead-letter topics to offer for an event of that topic, the likeliest first. */
     public List<String> deadLetterTopics(String topic) {
         return Topics.isReplay(topic)
-                ? List.of(topic + Topics.DEAD_LETTER_SUFFIX)
+                ? List.of(Topics.defaultDeadLetterTopic(topic))
                 : kafka.letters().topicsFor(topic, subscription.topics());
     }
 

@@ -54,7 +54,7 @@ public record DeadLetterAdmin(
 
     /** Where events of the source may be parked: in its default topic, or in one that a DeadLetterEvents of this service names. The likeliest comes first. */
     public List<String> topicsFor(String source, Topics sources) {
-        String own = source + Topics.DEAD_LETTER_SUFFIX;
+        String own = Topics.defaultDeadLetterTopic(source);
         Set<String> used = deadLetters.topics();
         Stream<String> named = used.stream()
                 .filter(topic -> !topic.equals(source)

@@ -28,6 +28,10 @@ public sealed interface Topics {
                 + Long.toHexString(checksum.getValue());
     }
 
+    static String defaultDeadLetterTopic(String topic) {
+        return topic + DEAD_LETTER_SUFFIX;
+    }
+
     /** The topic whose default dead-letter topic has that name. */
     static Optional<String> sourceOf(String topic) {
         return topic.endsWith(DEAD_LETTER_SUFFIX)

@@ -6,8 +6,8 @@ public enum Fate {
     OPEN,
     /** A descendant ended on a path that leads to no commit, retry or dead letter. */
     WRONG_END,
-    /** A descendant expired in a queue, or was offloaded. */
-    EXPIRED,
+    /** A descendant expired in a queue, or was offloaded from one. */
+    EVICTED,
     /** A descendant was taken out of a queue, or provenance is missing. */
     LOST,
     /** A retry was requested for its events. */

@@ -191,7 +191,6 @@ public class ConsumeEvents extends SessionProcessor {
 
     @Override
     public Set<Relationship> getRelationships() {
-
         return OutputProperties.canFail(outputFormat) ? Set.of(SUCCESS, PARSE_FAILURE) : super.getRelationships();
     }
 

@@ -277,7 +277,7 @@ public class DeadLetterEvents extends SessionProcessor {
                 ? ""
                 : context.getProperty(DEAD_LETTER_TOPIC).isSet()
                         ? input(context, DEAD_LETTER_TOPIC, flowFile, Inputs::topic)
-                        : Inputs.topic(DEAD_LETTER_TOPIC.getName(), source + Topics.DEAD_LETTER_SUFFIX);
+                        : Inputs.topic(DEAD_LETTER_TOPIC.getName(), Topics.defaultDeadLetterTopic(source));
         EventId eventId = Optional.ofNullable(flowFile.getAttribute(Attributes.EVENT_ID))
                 .flatMap(EventId::parse)
                 .orElseGet(receipt::lastEventId);

@@ -214,7 +214,7 @@ public class ManageOffsets extends SessionProcessor {
                 subject.group(), subject.topic(), subject.partition().orElseThrow());
         long offset = input(context, OFFSET, flowFile, Inputs::offset);
         String topic = inputIfSet(context, DEAD_LETTER_TOPIC, flowFile, Inputs::topic)
-                .orElse(subject.topic() + Topics.DEAD_LETTER_SUFFIX);
+                .orElse(Topics.defaultDeadLetterTopic(subject.topic()));
         String letter = kafka(context)
                 .parkByHand(partitionId, offset, topic, input(context, REASON, flowFile, Inputs::note), this::isWanted)
                 .id();

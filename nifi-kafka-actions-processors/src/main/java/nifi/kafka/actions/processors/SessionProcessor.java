@@ -249,7 +249,7 @@ public abstract class SessionProcessor extends AbstractSessionFactoryProcessor i
         return apartFrom(
                 source,
                 inputIfSet(context, DEAD_LETTER_TOPICS, flowFile, Inputs::topics)
-                        .orElse(Set.of(source + Topics.DEAD_LETTER_SUFFIX)));
+                        .orElse(Set.of(Topics.defaultDeadLetterTopic(source))));
     }
 
     /** Refuses the source as its own dead-letter topic. */

@@ -103,7 +103,7 @@ record Verifications(String processorId, ProcessContext context, Map<String, Str
             String topic =
                     context.getProperty(DeadLetterEvents.DEAD_LETTER_TOPIC).isSet()
                             ? topic(DeadLetterEvents.DEAD_LETTER_TOPIC)
-                            : source.map(name -> name + Topics.DEAD_LETTER_SUFFIX)
+                            : source.map(Topics::defaultDeadLetterTopic)
                                     .orElseThrow(() -> new BadInput("With no Dead Letter Topic, the topic follows from "
                                             + Attributes.TOPIC + ", and Verify on ConsumeEvents checks it."));
             return List.of(new Needs.Parking(topic, source));
@@ -176,7 +176,7 @@ record Verifications(String processorId, ProcessContext context, Map<String, Str
                 ? SessionProcessor.apartFrom(topic(source), Inputs.topics(property.getName(), value(property))).stream()
                         .sorted()
                         .toList()
-                : List.of(topic(source) + Topics.DEAD_LETTER_SUFFIX);
+                : List.of(Topics.defaultDeadLetterTopic(topic(source)));
     }
 
     private String topic(PropertyDescriptor property) {

@@ -49,12 +49,11 @@ final class Committer {
     private final Clock clock;
     private final Set<String> topicsInFlight = new HashSet<>();
     private final Map<String, Long> retryAt = new HashMap<>();
-    private final Map<String, Long> answeredAt = new HashMap<>();
+    private final Map<String, Long> restsUntil = new HashMap<>();
     private final long minIntervalMillis;
     private int roomForMarks;
     private long routineAt;
     private long renewAt;
-    private long handoverCommitAt;
 
     Committer(GroupClient client, CommitLimits limits, History history, Alarms alarms, Clock clock) {
         this.history = history;
@@ -82,17 +81,16 @@ final class Committer {
             routineAt = now + PAUSE_MILLIS;
             retryAt.values().removeIf(time -> time <= now);
         }
-        answeredAt.values().removeIf(time -> now - time >= minIntervalMillis);
+        restsUntil.values().removeIf(time -> time <= now);
         partitions.forEach(partition -> partition.confirmations.expire(now));
         Predicate<OwnedPartition> isDue = it -> (routine || it.confirmations.isUrgent())
                 && !topicsInFlight.contains(it.partitionId.topic())
                 && !retryAt.containsKey(it.partitionId.topic())
-                && !answeredAt.containsKey(it.partitionId.topic());
+                && hasRested(it);
         propose(partitions, isDue).forEach((topic, ofTopic) -> {
             topicsInFlight.add(topic);
             client.commit(offsets(ofTopic), result -> {
                 topicsInFlight.remove(topic);
-                answeredAt.put(topic, clock.millis());
                 settle(topic, ofTopic, result);
             });
         });
@@ -100,10 +98,7 @@ final class Committer {
 
     /** As {@link #commitNow}, for each pass of a handover. It keeps to Min Commit Interval. */
     void commitIfDue(Collection<OwnedPartition> partitions, long deadline) {
-        if (clock.millis() >= handoverCommitAt) {
-            commitNow(partitions, deadline);
-            handoverCommitAt = clock.millis() + minIntervalMillis;
-        }
+        commitNow(partitions.stream().filter(this::hasRested).toList(), deadline);
     }
 
     /** Commits what has changed and waits, for use where the loop cannot poll. Gives up at the deadline. */
@@ -116,6 +111,11 @@ final class Committer {
                 settle(topic, ofTopic, client.commitNow(offsets(ofTopic), left));
             });
         } while (roomForMarks < roomBefore);
+    }
+
+    /** Whether Min Commit Interval has passed since the last answer for its topic. */
+    private boolean hasRested(OwnedPartition partition) {
+        return restsUntil.getOrDefault(partition.partitionId.topic(), Long.MIN_VALUE) <= clock.millis();
     }
 
     /** The commits to send, by topic. A partition whose checkpoint has not changed is confirmed at once, with no commit. */
@@ -140,6 +140,7 @@ final class Committer {
     }
 
     private void settle(String topic, List<Proposal> proposals, GroupClient.CommitResult result) {
+        restsUntil.put(topic, clock.millis() + minIntervalMillis);
         switch (result.kind()) {
             case CONFIRMED ->
                 proposals.forEach(proposal -> {

@@ -91,12 +91,10 @@ final class FlowGuard {
             sweepAt = now + SWEEP_MILLIS;
             tell();
             // The lineage may report a wrong end some time after the change that has mended it.
-            resend(
-                    schedule.sentNoLaterThan(changedAt)
-                            .filter(Delivery::hasEnded)
-                            .toList(),
-                    owners,
-                    Cause.Plain.LOST);
+            List<Delivery> ended = schedule.sentNoLaterThan(changedAt)
+                    .filter(Delivery::hasEnded)
+                    .toList();
+            ended.forEach(it -> owners.apply(it.partitionId).comeAgainIfSent(it, Cause.Plain.LOST));
         }
     }
 
@@ -114,17 +112,8 @@ final class FlowGuard {
                                 + " Its events come again, in runs of half the size. To spare that, lower Max Events. If one event is too much, split it outside the group.");
             }
         }
-        resend(sent, owners, cannotHalve ? Cause.Plain.TOO_LARGE : Cause.Plain.LOST);
-    }
-
-    private static void resend(
-            List<Delivery> deliveries, Function<GroupPartition, OwnedPartition> owners, Cause cause) {
-        for (Delivery delivery : deliveries) {
-            // The commit rule may have taken it along with an earlier one.
-            if (delivery.isSent()) {
-                owners.apply(delivery.partitionId).comeAgain(delivery, cause);
-            }
-        }
+        Cause cause = cannotHalve ? Cause.Plain.TOO_LARGE : Cause.Plain.LOST;
+        sent.forEach(it -> owners.apply(it.partitionId).comeAgainIfSent(it, cause));
     }
 
     private void tell() {

@@ -11,7 +11,7 @@ import nifi.kafka.actions.consumer.retry.FlowStep;
 import nifi.kafka.actions.ledger.Checkpoint;
 import nifi.kafka.actions.lineage.provenance.FlowView;
 
-/** Copies a member's state into a {@link MemberSnapshot}, on the member's thread.  It never waits. */
+/** Copies a member's state into a {@link MemberSnapshot}, on the member's thread. It never waits. */
 record SnapshotTaker(int maxInFlight, Retries retries, FlowView flow, Clock clock) {
     /** {@code denial} says why Kafka denied a recent poll, if it did. */
     public MemberSnapshot take(List<OwnedPartition> partitions, boolean isUnsafe, Optional<String> denial) {

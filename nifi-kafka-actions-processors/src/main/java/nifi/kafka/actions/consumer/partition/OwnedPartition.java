@@ -238,6 +238,13 @@ public final class OwnedPartition {
         rule.resentWith(delivery).forEach(each -> deliveries.postpone(each, cause, dueAt));
     }
 
+    /** As {@link #comeAgain}, unless the commit rule has taken the delivery along with an earlier one. */
+    public void comeAgainIfSent(Delivery delivery, Cause cause) {
+        if (delivery.isSent()) {
+            comeAgain(delivery, cause);
+        }
+    }
+
     /** Readies due deliveries with the events that were read again for them. An open event that is not among those is gone. */
     public void refill(List<Delivery> due, NavigableMap<Long, Event> found, int maxEvents) {
         Ranges present = Ranges.of(found.keySet().stream().map(Range::of).toList());

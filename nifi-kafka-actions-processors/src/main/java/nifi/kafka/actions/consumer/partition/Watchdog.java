@@ -169,12 +169,7 @@ public final class Watchdog {
                         + ". Look for a stopped processor, or a path that"
                         + " ends in none of CommitOffsets, RetryEvents and DeadLetterEvents. If the flow is only slow, raise"
                         + " Redelivery Timeout.");
-        for (Delivery delivery : deliveries) {
-            // The commit rule may have taken it along with an earlier one.
-            if (delivery.state() == Delivery.State.SENT) {
-                owners.apply(delivery.partitionId).comeAgain(delivery, Cause.Plain.TIMED_OUT);
-            }
-        }
+        deliveries.forEach(it -> owners.apply(it.partitionId).comeAgainIfSent(it, Cause.Plain.TIMED_OUT));
     }
 
     private String describe(Delivery delivery) {

@@ -27,7 +27,7 @@ public final class LineageRequests {
         }
         String why = switch (descent.fate()) {
             case OPEN -> "Other FlowFiles of its events are awaited.";
-            case WRONG_END, EXPIRED, LOST -> WRONG_END;
+            case WRONG_END, EVICTED, LOST -> WRONG_END;
             case RETRIED -> "Another FlowFile of this attempt asked for a retry, so the events will come again.";
             case SETTLED, PARKED -> "Another FlowFile has finished its events.";
         };
@@ -52,7 +52,7 @@ public final class LineageRequests {
                 what,
                 switch (finding.fate()) {
                     case LOST -> Request.Ended.Redelivery.AGAIN_NOW;
-                    case EXPIRED -> Request.Ended.Redelivery.AGAIN_LATER;
+                    case EVICTED -> Request.Ended.Redelivery.AGAIN_LATER;
                     default -> Request.Ended.Redelivery.STAYS_OPEN;
                 });
     }

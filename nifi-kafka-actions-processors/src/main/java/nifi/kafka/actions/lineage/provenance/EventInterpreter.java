@@ -135,7 +135,7 @@ final class EventInterpreter {
                 travels.left(id, now);
             }
             case WRONG_END -> lineage.ended(id, Fate.WRONG_END, event.component(), event.how());
-            case EXPIRED -> lineage.ended(id, Fate.EXPIRED, event.component(), event.how());
+            case EVICTED -> lineage.ended(id, Fate.EVICTED, event.component(), event.how());
             case LOST -> lineage.ended(id, Fate.LOST, event.component(), event.how());
             case RETRIED -> {
                 lineage.ended(id, Fate.RETRIED, event.component(), "");

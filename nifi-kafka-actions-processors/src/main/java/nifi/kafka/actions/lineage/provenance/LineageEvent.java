@@ -57,7 +57,7 @@ public record LineageEvent(
         /** Any other end on the flow's own paths. */
         WRONG_END,
         /** It has expired in a queue, or was offloaded from one. No edit is needed, but it may happen again. */
-        EXPIRED,
+        EVICTED,
         /** Its queue was emptied. */
         LOST,
         /** CommitOffsets passed it on, and has not committed all its events. */

@@ -89,7 +89,7 @@ public final class ProvenanceTranslator {
                         type.equals("Output Port") ? LineageEvent.Kind.DESCENDED_AT_PORT : LineageEvent.Kind.DESCENDED,
                         "");
             case EXPIRE ->
-                Map.entry(LineageEvent.Kind.EXPIRED, "A FlowFile expired in the queue of " + COMPONENT + ".");
+                Map.entry(LineageEvent.Kind.EVICTED, "A FlowFile expired in the queue of " + COMPONENT + ".");
             case DROP -> {
                 Map.Entry<LineageEvent.Kind, String> end =
                         drop(type, Objects.requireNonNullElse(event.getDetails(), ""));
@@ -193,7 +193,7 @@ public final class ProvenanceTranslator {
             // Only the SEND before it mentions load balancing. A connection gives a reason for every other DROP.
             return details.isEmpty()
                     ? Map.entry(
-                            LineageEvent.Kind.EXPIRED,
+                            LineageEvent.Kind.EVICTED,
                             "A FlowFile left this node, as in an offload, through " + COMPONENT + ".")
                     : Map.entry(LineageEvent.Kind.WRONG_END, "A FlowFile was dropped from " + COMPONENT + ".");
         }

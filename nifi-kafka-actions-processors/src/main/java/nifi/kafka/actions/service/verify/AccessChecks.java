@@ -121,7 +121,7 @@ final class AccessChecks {
         }
         try {
             return sources.stream()
-                    .map(topic -> parking(topic + Topics.DEAD_LETTER_SUFFIX, Optional.of(topic)))
+                    .map(topic -> parking(Topics.defaultDeadLetterTopic(topic), Optional.of(topic)))
                     .collect(Collectors.joining(" "));
         } catch (SessionException notReady) {
             throw new SessionException(

@@ -31,7 +31,7 @@ class LeftoversTest {
                 .setComponentType("Connection"));
         tracker.readAhead();
 
-        assertEquals(Fate.EXPIRED, tracker.findings(FakeNiFi.NODE).getFirst().fate());
+        assertEquals(Fate.EVICTED, tracker.findings(FakeNiFi.NODE).getFirst().fate());
     }
 
     @Test
