@@ -89,6 +89,7 @@ final class Committer {
                 && hasRested(it);
         propose(partitions, isDue).forEach((topic, ofTopic) -> {
             topicsInFlight.add(topic);
+            rest(topic);
             client.commit(offsets(ofTopic), result -> {
                 topicsInFlight.remove(topic);
                 settle(topic, ofTopic, result);
@@ -98,7 +99,7 @@ final class Committer {
 
     /** As {@link #commitNow}, for each pass of a handover. It keeps to Min Commit Interval. */
     void commitIfDue(Collection<OwnedPartition> partitions, long deadline) {
-        commitNow(partitions.stream().filter(this::hasRested).toList(), deadline);
+        commitOnce(partitions, this::hasRested, deadline);
     }
 
     /** Commits what has changed and waits, for use where the loop cannot poll. Gives up at the deadline. */
@@ -106,14 +107,22 @@ final class Committer {
         int roomBefore;
         do {
             roomBefore = roomForMarks;
-            propose(partitions, it -> true).forEach((topic, ofTopic) -> {
-                long left = Math.max(0, deadline - clock.millis());
-                settle(topic, ofTopic, client.commitNow(offsets(ofTopic), left));
-            });
+            commitOnce(partitions, it -> true, deadline);
         } while (roomForMarks < roomBefore);
     }
 
-    /** Whether Min Commit Interval has passed since the last answer for its topic. */
+    private void commitOnce(Collection<OwnedPartition> partitions, Predicate<OwnedPartition> isDue, long deadline) {
+        propose(partitions, isDue).forEach((topic, ofTopic) -> {
+            long left = Math.max(0, deadline - clock.millis());
+            settle(topic, ofTopic, client.commitNow(offsets(ofTopic), left));
+        });
+    }
+
+    private void rest(String topic) {
+        restsUntil.put(topic, clock.millis() + minIntervalMillis);
+    }
+
+    /** Whether Min Commit Interval has passed since its topic's last commit was sent or answered. */
     private boolean hasRested(OwnedPartition partition) {
         return restsUntil.getOrDefault(partition.partitionId.topic(), Long.MIN_VALUE) <= clock.millis();
     }
@@ -140,7 +149,7 @@ final class Committer {
     }
 
     private void settle(String topic, List<Proposal> proposals, GroupClient.CommitResult result) {
-        restsUntil.put(topic, clock.millis() + minIntervalMillis);
+        rest(topic);
         switch (result.kind()) {
             case CONFIRMED ->
                 proposals.forEach(proposal -> {

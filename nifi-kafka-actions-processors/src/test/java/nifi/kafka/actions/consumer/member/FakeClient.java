@@ -35,6 +35,8 @@ final class FakeClient implements GroupClient {
 
     int maxPollRecords = 1_000;
 
+    Runnable onSendingCommit = () -> {};
+
     /** For so many polls it fetches and hears nothing of its group, as a consumer does while it looks for the coordinator. */
     int pollsWithoutCoordinator;
 
@@ -155,12 +157,14 @@ final class FakeClient implements GroupClient {
 
     @Override
     public void commit(Map<TopicPartition, Commit> offsets, Consumer<CommitResult> callback) {
+        onSendingCommit.run();
         committedForOthers |= !assigned.containsAll(offsets.keySet());
         commitsOnTheirWay.add(() -> callback.accept(kafka.commit(this, offsets)));
     }
 
     @Override
     public CommitResult commitNow(Map<TopicPartition, Commit> offsets, long millis) {
+        onSendingCommit.run();
         committedForOthers |= !assigned.containsAll(offsets.keySet());
         deliverCommits();
         return kafka.commit(this, offsets);

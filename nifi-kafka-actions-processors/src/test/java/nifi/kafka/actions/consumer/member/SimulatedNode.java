@@ -92,6 +92,7 @@ final class SimulatedNode implements Router.Members {
 
     LineageTracker tracker;
     Verdict verdict = Verdict.UNCHECKED;
+    Timing timing = TIMING;
     private final FakeKafka kafka;
     private final Time time;
     private final Subscription subscription;
@@ -125,7 +126,7 @@ final class SimulatedNode implements Router.Members {
         loop = new SessionLoop(
                 new MemberSetup(
                         subscription,
-                        TIMING,
+                        timing,
                         new FlowView(tracker, FlowWatch.SHARED, "service", id),
                         () -> verdict,
                         kafka,
