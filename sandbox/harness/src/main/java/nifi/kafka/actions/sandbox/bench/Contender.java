@@ -25,7 +25,11 @@ record Contender(String name, String settings, ToDoubleFunction<Round> trial) {
             try {
                 return trial.run(flow, round);
             } finally {
-                flow.bulletins().stream().limit(1).forEach(bulletin -> System.out.println("  " + bulletin));
+                // Failures are held in a dead end on purpose, so that they cannot count as committed.
+                flow.bulletins().stream()
+                        .filter(bulletin -> !bulletin.message().contains("The flow has a dead end"))
+                        .limit(1)
+                        .forEach(bulletin -> System.out.println("  " + bulletin));
                 flow.remove();
             }
         });

@@ -61,7 +61,6 @@ final class JsonFormats {
     }
 
     static Contender contender(Rig rig, Backlog backlog, String name, Consumer<Flows> format) {
-
         return Contender.committing(
                 rig,
                 name,
