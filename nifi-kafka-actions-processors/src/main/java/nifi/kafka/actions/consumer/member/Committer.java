@@ -81,12 +81,12 @@ final class Committer {
             routineAt = now + PAUSE_MILLIS;
             retryAt.values().removeIf(time -> time <= now);
         }
-        restsUntil.values().removeIf(time -> time <= now);
+        Predicate<OwnedPartition> hasRested = restedAt(now);
         partitions.forEach(partition -> partition.confirmations.expire(now));
         Predicate<OwnedPartition> isDue = it -> (routine || it.confirmations.isUrgent())
                 && !topicsInFlight.contains(it.partitionId.topic())
                 && !retryAt.containsKey(it.partitionId.topic())
-                && hasRested(it);
+                && hasRested.test(it);
         propose(partitions, isDue).forEach((topic, ofTopic) -> {
             topicsInFlight.add(topic);
             rest(topic);
@@ -99,7 +99,7 @@ final class Committer {
 
     /** As {@link #commitNow}, for each pass of a handover. It keeps to Min Commit Interval. */
     void commitIfDue(Collection<OwnedPartition> partitions, long deadline) {
-        commitOnce(partitions, this::hasRested, deadline);
+        commitOnce(partitions, restedAt(clock.millis()), deadline);
     }
 
     /** Commits what has changed and waits, for use where the loop cannot poll. Gives up at the deadline. */
@@ -122,9 +122,10 @@ final class Committer {
         restsUntil.put(topic, clock.millis() + minIntervalMillis);
     }
 
-    /** Whether Min Commit Interval has passed since its topic's last commit was sent or answered. */
-    private boolean hasRested(OwnedPartition partition) {
-        return restsUntil.getOrDefault(partition.partitionId.topic(), Long.MIN_VALUE) <= clock.millis();
+    /** The partitions for which Min Commit Interval has passed since their topic's last commit was sent or answered. */
+    private Predicate<OwnedPartition> restedAt(long now) {
+        restsUntil.values().removeIf(time -> time <= now);
+        return it -> !restsUntil.containsKey(it.partitionId.topic());
     }
 
     /** The commits to send, by topic. A partition whose checkpoint has not changed is confirmed at once, with no commit. */

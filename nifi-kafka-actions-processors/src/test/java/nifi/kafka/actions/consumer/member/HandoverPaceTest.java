@@ -77,6 +77,7 @@ class HandoverPaceTest {
         node.step();
 
         assertNull(kafka.owners.get(GOING));
+        assertTrue(sentAt.getLast() >= end, "The last commit does not wait");
         List<Long> paced = sentAt.stream().filter(at -> at < end).toList();
         assertTrue(paced.size() > 2, paced::toString);
         for (int i = 1; i < paced.size(); i++) {
