@@ -49,7 +49,12 @@ class ProvenanceStrainCheck {
 
             busy.awaitFinished();
             busy.assertNothingRepeated();
-            assertEquals(List.of(), busy.live().bulletins());
+            // The split's failures are auto-terminated, which the flow check rightly names.
+            assertEquals(
+                    List.of(),
+                    busy.live().bulletins().stream()
+                            .filter(it -> !it.message().contains("auto-terminates 'failure'"))
+                            .toList());
             for (String name : DIRECTORIES) {
                 assertTrue(eventFiles(nifi, name) > 1, name + " has rolled over");
             }
