@@ -53,11 +53,7 @@ class HandoverPaceTest {
         }
         while (node.queue.size() < 1_000) {
             time.now += 100;
-            node.finishBackgroundWork();
-            node.trigger().ifPresent(batch -> {
-                node.queue.addAll(SimulatedNode.emit(batch, 1));
-                batch.committed();
-            });
+            node.consumeIntoQueue();
         }
         time.now += 1_000;
         node.step();

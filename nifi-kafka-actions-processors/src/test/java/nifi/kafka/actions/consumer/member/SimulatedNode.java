@@ -177,6 +177,15 @@ final class SimulatedNode implements Router.Members {
         }
     }
 
+    /** One whole run of ConsumeEvents, with a FlowFile per event. */
+    void consumeIntoQueue() {
+        finishBackgroundWork();
+        trigger().ifPresent(batch -> {
+            queue.addAll(emit(batch, 1));
+            batch.committed();
+        });
+    }
+
     /** Makes FlowFiles of at most that many events, and reports them. */
     static List<Sent> emit(DeliveryBatch batch, int eventsPerFlowFile) {
         List<Sent> sent = new ArrayList<>();

@@ -116,11 +116,7 @@ class StallTest {
             time.now = (time.now / 1_000 + 1) * 1_000;
             everySecond.run();
             for (int pass = 0; pass < 5; pass++) {
-                node.finishBackgroundWork();
-                node.trigger().ifPresent(batch -> {
-                    node.queue.addAll(SimulatedNode.emit(batch, 1));
-                    batch.committed();
-                });
+                node.consumeIntoQueue();
             }
         }
     }
